@@ -15,7 +15,7 @@ def load(name):
         time.sleep(0.001)
     import_module(f"halfspace_verification.fast.{name}")
 
-names = "compiling", "sgd", "fixed_rows", "sampling", "svm_kernel", "tally"
+names = "compiling", "sgd", "fixed_rows", "gaussians", "sampling", "svm_kernel", "tally"
 with ThreadPoolExecutor(len(names)) as threads:
     list(threads.map(load, names))
 """

@@ -42,10 +42,11 @@ class Band(Known):
         return self.tau >= tau
 
     def draw(self, rng: Generator, count: int) -> Block:
-        from halfspace_verification.fast.sampling import draw_band
+        from halfspace_verification.fast.gaussians import gaussian_rows
+        from halfspace_verification.fast.sampling import set_band_cosines
 
-        rows = np.empty((count, self.dimension))
-        draw_band(rng, rows, float(self.tau) * MARGIN_NUDGE)
+        rows = gaussian_rows(rng, count, self.dimension, uniforms=1)
+        set_band_cosines(rows, float(self.tau) * MARGIN_NUDGE)
         return Block(rows, np.arange(count))
 
     def error(self, output: Halfspace) -> float:

@@ -28,7 +28,9 @@ class Sphere(Known):
         return self.size
 
     def draw(self, rng: Generator, count: int) -> Block:
-        return Block(rng.standard_normal((count, self.size)), np.arange(count))
+        from halfspace_verification.fast.gaussians import gaussian_rows
+
+        return Block(gaussian_rows(rng, count, self.size), np.arange(count))
 
     def has_margin(self, tau: Fraction) -> bool:
         return False

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import NDArray
 
 from halfspace_verification.arrays import Floats, Integers
@@ -22,17 +21,22 @@ def pick_atoms(words: Words, cuts: Words, choices: Integers, shift: int) -> Inte
     return picked
 
 
-@kernel(nogil=True)
-def draw_band(rng: Generator, rows: Floats, tau: float) -> None:
-    """Fill the rows with Gaussians, and set the first entry for the cosine τ + (1 − τ)U²."""
-    for i in range(rows.shape[0]):
-        squares = 0.0
+@kernel(nogil=True, error_model="numpy")
+def set_band_cosines(rows: Floats, tau: float) -> None:
+    """Replace each row's first entry U, so that its cosine with e₀ is τ + (1 − τ)U².
+
+    Each sum runs in order, which fixes its last bit. Four run side by side, for speed.
+    """
+    last = len(rows) - 1
+    for i0 in range(0, last + 1, 4):
+        i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
+        a = b = c = d = 0.0
         for j in range(1, rows.shape[1]):
-            value = rng.standard_normal()
-            rows[i, j] = value
-            squares += value * value
-        gap = (1 - tau) * (1 - rng.random() ** 2)
-        rows[i, 0] = (1 - gap) * math.sqrt(squares / (gap * (2 - gap)))
+            a, b = a + rows[i0, j] ** 2, b + rows[i1, j] ** 2
+            c, d = c + rows[i2, j] ** 2, d + rows[i3, j] ** 2
+        for i in range(i0, i3 + 1):
+            gap = (1 - tau) * (1 - rows[i, 0] ** 2)
+            rows[i, 0] = (1 - gap) * math.sqrt((a, b, c, d)[i - i0] / (gap * (2 - gap)))
 
 
 @kernel(nogil=True, fastmath={"reassoc", "contract"})
