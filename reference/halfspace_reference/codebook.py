@@ -53,8 +53,9 @@ def book(shared: Shared, number: int, words: int, size: int) -> Iterator[Word]:
         yield from (entries[j::width] for j in range(width))
 
 
-def better(u: Array, first: Word, second: Word, places: int = GAUSSIAN_BITS) -> Word:
+def better(u: Array, first: Word, second: Word) -> Word:
     """The word with the larger ⟨word, u⟩, unrounded. Places are added until that is certain."""
+    places = GAUSSIAN_BITS
     while abs(lead := (rounded(first, places) - rounded(second, places)) @ u) <= abs(u).sum():
         places += 1
     return first if lead > 0 else second

@@ -7,11 +7,9 @@ from fractions import Fraction
 from halfspace_reference.shared import Shared
 
 
-def r_stat(
-    values: Sequence[Fraction | int], width: Fraction, shared: Shared, label: str = "query"
-) -> Fraction:
+def r_stat(values: Sequence[Fraction | int], width: Fraction, shared: Shared) -> Fraction:
     """The mean of a query's `values` on a sample, rounded so that two runs tend to agree."""
-    return round_to_cell(Fraction(sum(values), len(values)), width, shared, label)
+    return round_to_cell(Fraction(sum(values), len(values)), width, shared)
 
 
 def round_to_cell(

@@ -26,10 +26,7 @@ CAP_BITS = 96
 def sharp(target: Target, dimension: int = DEFAULT_DIMENSION) -> Schedule[Algorithm3Parameters]:
     """A net of constant radius, and the least k whose best point passes often enough."""
     require_precision(target.tau, dimension)
-    # A smaller margin is a weaker hypothesis, and keeps 1 − τ² well clear of 0.
-    tau, delta = min(target.tau, 1 - Fraction(1, 2**24)), target.delta
-    # Each of the three events of the rounding argument gets this probability.
-    rare = delta * target.epsilon / 10**6
+    delta = target.delta
 
     def parameters_at(k: int) -> Algorithm3Parameters:
         net = NetParameters(k, COARSE_RADIUS)
@@ -43,7 +40,8 @@ def sharp(target: Target, dimension: int = DEFAULT_DIMENSION) -> Schedule[Algori
         """Markov's inequality on its mistakes: those of the projection, and those of rounding."""
         iv, (j0, j1) = context(), (p.window.j0, p.window.j1)
         markov = upper(p.samples * iv.sqrt(interval(j0 + 2) / (j1 + 3)) / j0) * DRAW_BIAS
-        return markov * best_point_errs(p.k, tau, rare, dimension), markov * 3 * rare
+        projection, rounding = best_point_errs(p.k, target, dimension)
+        return markov * projection, markov * rounding
 
     def fails_at(k: int) -> Interval:
         return interval(sum(best_point_fails(parameters_at(k))))
@@ -86,12 +84,16 @@ def paper(target: Target, dimension: int = DEFAULT_DIMENSION) -> Schedule[Algori
     return Schedule("paper", target, dimension, p, budget)
 
 
-def best_point_errs(k: int, tau: Fraction, rare: Fraction, dimension: int) -> Fraction:
-    """Pr[the coarse net's point for Aw* is charged on an example], but for 3 events of `rare`."""
+def best_point_errs(k: int, target: Target, dimension: int) -> tuple[Fraction, Fraction]:
+    """Pr[the coarse net's point for Aw* is charged on an example]: for A, and for its rounding."""
+    # A smaller margin is a weaker hypothesis, and keeps 1 − τ² well clear of 0.
+    tau = min(target.tau, 1 - Fraction(1, 2**24))
+    # Each of the three events of the rounding argument gets this probability.
+    rare = target.delta * target.epsilon / 10**6
     y = log(1 / rare)
     gamma = _rounding_noise(k, y, dimension) * context().exp(y / k + 0.5)
     kappa = max(KAPPA - upper(gamma) / tau, Fraction(0))
-    return amount(COARSE_NET.enclose(CAP_BITS, k=k, tau=tau, kappa=kappa), rare)
+    return amount(COARSE_NET.enclose(CAP_BITS, k=k, tau=tau, kappa=kappa), rare), 3 * rare
 
 
 def log_size(net: NetParameters) -> Interval:

@@ -92,10 +92,9 @@ def _accurate(target: Target, scale: int, dimension: int) -> Schedule[PrivatePar
 def _net(target: Target, dimension: int) -> tuple[NetParameters, Fraction]:
     """The coarse net of Algorithm 3, and the chance that its best point errs on over θε."""
     algorithm_3.require_precision(target.tau, dimension)
-    tau, rare = min(target.tau, 1 - Fraction(1, 2**24)), target.delta * target.epsilon / 10**6
 
     def misses(k: int) -> Interval:
-        q = algorithm_3.best_point_errs(k, tau, rare, dimension) + 3 * rare
+        q = sum(algorithm_3.best_point_errs(k, target, dimension))
         return interval(q / (THETA * target.epsilon))
 
     k = least(misses, target.delta * NET_SHARE)

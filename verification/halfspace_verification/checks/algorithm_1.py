@@ -13,17 +13,13 @@ from halfspace_verification.arrays import Floats
 from halfspace_verification.checks.guarantees import (
     accuracy_check,
     on_population,
+    real_populations,
     replicability_check,
 )
 from halfspace_verification.core.check import Check, SampledCheck, law_check, under_fault
 from halfspace_verification.core.samples import Sample
-from halfspace_verification.distributions import real
 from halfspace_verification.distributions.band import Band
-from halfspace_verification.distributions.hard import (
-    pair,
-    simplex,
-    star,
-)
+from halfspace_verification.distributions.hard import pair, simplex, star
 from halfspace_verification.fast.svm import batch_mean
 from halfspace_verification.faults.schedules import (
     TOO_COARSE_A_GRID,
@@ -106,8 +102,7 @@ def in_law(setting: Setting) -> Iterator[Check]:
 def real_data(setting: Setting) -> Iterator[Check]:
     """These margins are far below any τ whose schedule can be run, so nothing is claimed."""
     target = Target.of("0.2", "0.5", "0.3", "0.1") if setting.full else SMALL
-    built_in = [real.digits(), real.iris()] if setting.full and not setting.population else []
-    for population in [setting.population] if setting.population else built_in:
+    for population in real_populations(setting):
         case = Case(sharp(target).parameters, target, population)
         yield from on_population(setting.claim(ID), case, 2, 64 if setting.full else 24)
 

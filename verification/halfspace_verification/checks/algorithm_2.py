@@ -14,17 +14,14 @@ from halfspace_verification.checks.guarantees import (
     accuracy_check,
     on_population,
     plain_svm_canary,
+    real_populations,
     replicability_check,
 )
 from halfspace_verification.core.check import Check, SampledCheck, under_fault
 from halfspace_verification.core.samples import Sample
-from halfspace_verification.distributions import real
 from halfspace_verification.distributions.band import Band
 from halfspace_verification.distributions.distribution import Distribution
-from halfspace_verification.distributions.hard import (
-    noise,
-    simplex,
-)
+from halfspace_verification.distributions.hard import noise, simplex
 from halfspace_verification.faults.schedules import (
     TOO_COARSE_A_GRID,
     TOO_FEW_BATCHES,
@@ -62,8 +59,7 @@ def literal(setting: Setting) -> Iterator[Check]:
 @checks_for(ID)
 def real_data(setting: Setting) -> Iterator[Check]:
     """These margins are far below any τ whose schedule can be run, so nothing is claimed."""
-    built_in = [real.digits(), real.iris()] if setting.full and not setting.population else []
-    for case in map(case_on, [setting.population] if setting.population else built_in):
+    for case in map(case_on, real_populations(setting)):
         yield from on_population(setting.claim(ID), case, 1, 96 if setting.full else 24)
 
 

@@ -8,21 +8,13 @@ from halfspace_spec.parameters.algorithm_3 import Algorithm3Parameters
 from halfspace_spec.parameters.finite_class import Window
 from halfspace_spec.parameters.target import MEDIUM, SMALL, Target
 from halfspace_spec.schedules.algorithm_3 import sharp
-from halfspace_verification.checks.guarantees import accuracy_check, on_population
+from halfspace_verification.checks.guarantees import accuracy_check, on_population, real_populations
 from halfspace_verification.checks.weakened import agreement_check, with_weakened_runs
-from halfspace_verification.core.check import (
-    Check,
-    Experiment,
-    SampledCheck,
-    under_fault,
-)
-from halfspace_verification.distributions import real
+from halfspace_verification.core.check import Check, Experiment, SampledCheck, under_fault
 from halfspace_verification.distributions.band import Band
 from halfspace_verification.distributions.distribution import Distribution
 from halfspace_verification.distributions.finite import Finite
-from halfspace_verification.distributions.hard import (
-    geometric_simplex,
-)
+from halfspace_verification.distributions.hard import geometric_simplex
 from halfspace_verification.faults.searches import (
     TOO_FEW_FOR_THE_THRESHOLDS,
     TOO_FEW_SAMPLES,
@@ -88,8 +80,7 @@ def literal(setting: Setting) -> Iterator[Check]:
 @checks_for(ID)
 def real_data(setting: Setting) -> Iterator[Check]:
     """These margins are far below the τ of the schedule, so nothing is claimed."""
-    built_in = [real.digits(), real.iris()] if setting.full and not setting.population else []
-    for population in [setting.population] if setting.population else built_in:
+    for population in real_populations(setting):
         case = case_of(SMALL, population)
         yield from on_population(setting.claim(ID), case, 2, 128 if setting.full else 24)
 

@@ -21,8 +21,8 @@ from halfspace_verification.checks.guarantees import (
 from halfspace_verification.checks.weakened import agreement_check, with_weakened_runs
 from halfspace_verification.core.check import Check, under_fault
 from halfspace_verification.core.exact_checks import (
+    Cases,
     Identity,
-    Point,
     identity_check,
     law_within_bound,
 )
@@ -48,7 +48,7 @@ def rounds(setting: Setting) -> Iterator[Check]:
     detail = "the potential starts at 8/(7γ), and ln M falls no faster than γ"
     yield identity_check(claim.id, "algebra", detail, _potential_identities)
 
-    def cases() -> Iterator[tuple[Point, Fraction]]:
+    def cases() -> Cases:
         for gamma in map(Fraction, ("9/10", "1/2", "1/4")):
             M = measure(exact(range(-WALK, WALK + 1)), gamma)
             law, visits = exact([0] * WALK + [1] + [0] * WALK), exact([0] * len(M))

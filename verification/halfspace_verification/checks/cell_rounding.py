@@ -18,6 +18,7 @@ from halfspace_spec.laws.rounding import rounded_apart
 from halfspace_verification.checks.correlated_sampling import binomial, one_by_one, tolerance
 from halfspace_verification.core.check import Check, Experiment, Outcomes, bound_check, law_check
 from halfspace_verification.core.exact_checks import (
+    Cases,
     Identity,
     Point,
     identity_check,
@@ -41,7 +42,7 @@ def statistical_query(setting: Setting) -> Iterator[Check]:
             (a * b * rounded_apart([Fraction(c - e, m)], w) for (c, a), (e, b) in pairs), 0 * p
         )
 
-    def cases() -> Iterator[tuple[Point, Fraction]]:
+    def cases() -> Cases:
         halves = Fraction(1, 2), Fraction(1, 10)
         for m, w, p in product((1, 2, 8, 24), (Fraction(1), *halves), halves):
             yield {"m": m, "w": w}, law(m, w, p)
@@ -69,7 +70,7 @@ def statistical_query(setting: Setting) -> Iterator[Check]:
 def boxes(setting: Setting) -> Iterator[Check]:
     claim = setting.claim("box-rounding")
 
-    def cases() -> Iterator[tuple[Point, Fraction]]:
+    def cases() -> Cases:
         for root, halvings in product((1, 2, 4, 10), range(0, 16, 3)):
             gap, d = SIDE / 2**halvings, root**2
             yield {"d": d, "distance": root * gap, "side": SIDE}, rounded_apart([gap] * d, SIDE)
@@ -93,7 +94,7 @@ def foams(setting: Setting) -> Iterator[Check]:
     detail = "the bump has mean 8/15 and Fisher information 40 in each coordinate"
     yield identity_check(claim.id, "algebra", detail, _bump_identities)
 
-    def cases() -> Iterator[tuple[Point, Fraction]]:
+    def cases() -> Cases:
         for gap in (Fraction(1, 2**halvings) for halvings in range(12)):
             yield {"distance": gap * SIDE, "side": SIDE}, foam_apart(gap)
 

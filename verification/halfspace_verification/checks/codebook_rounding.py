@@ -13,8 +13,9 @@ from scipy.stats import binom
 
 from halfspace_spec.claim import Constant
 from halfspace_spec.claims import codebook as claims
-from halfspace_spec.intervals import Interval, at_most, context, interval, upper
+from halfspace_spec.intervals import Interval, at_most, context, upper
 from halfspace_spec.laws.maximum import maximum
+from halfspace_spec.laws.normal import normal_cdf
 from halfspace_spec.parameters.codebook import Codebook, CodebookParameters
 from halfspace_verification.core.check import (
     Check,
@@ -167,12 +168,11 @@ def _agreement_grid() -> Cases:
 
 def _dominates(share: Fraction | int) -> Finding:
     """Φ(x)^M ≤ Φ((x − a)/σ), with σ times this share."""
-    iv, cases = context(), list(product((2, 3, 16, 4096, 2**64), (1, 8, 64, 512, 2048), (-1, 1)))
+    cases = list(product((2, 3, 16, 4096, 2**64), (1, 8, 64, 512, 2048), (-1, 1)))
     for M, steps, side in cases:
         best, n = maximum(M), Fraction(side * steps, 256)
         x = best.median + share * best.spread * n
-        below, normal = (iv.erfc(-interval(each) / iv.sqrt(2)) / 2 for each in (x, n))
-        if not at_most(below**M, normal):
+        if not at_most(normal_cdf(x, 256) ** M, normal_cdf(n, 256)):
             return Finding(False, "the maximum is not over the normal", witness={"M": M, "n": n})
     return Finding(True, "up to 8σ from the median, for M = 2 to 2⁶⁴", instances=len(cases))
 

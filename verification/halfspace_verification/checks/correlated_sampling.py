@@ -23,7 +23,7 @@ from halfspace_verification.core.check import (
     fresh_seed,
     law_check,
 )
-from halfspace_verification.core.exact_checks import Point, law_within_bound
+from halfspace_verification.core.exact_checks import Cases, law_within_bound
 from halfspace_verification.core.implementation import Implementation
 from halfspace_verification.registry import Setting, checks_for
 
@@ -63,7 +63,7 @@ def disagreement(weights: Sequence[Weights], masses: Sequence[Fraction]) -> Frac
 def close_distributions(setting: Setting) -> Iterator[Check]:
     claim = setting.claim("correlated-sampling")
 
-    def cases() -> Iterator[tuple[Point, Fraction]]:
+    def cases() -> Cases:
         sixths = [_shares(*each) for each in product(range(7), repeat=3) if sum(each) == 6]
         for p, q in product(sixths, repeat=2):
             if p < q:
@@ -87,7 +87,7 @@ def close_distributions(setting: Setting) -> Iterator[Check]:
 def nearly_cheapest(setting: Setting) -> Iterator[Check]:
     claim = setting.claim("exponential-mechanism")
 
-    def cases() -> Iterator[tuple[Point, Fraction]]:
+    def cases() -> Cases:
         for H, s, multiple in product((2, 10, 1000), (2, 5, 100), (1, 4, 16)):
             dear = (H - 1) * weight_of(s * multiple, s)
             yield {"H": H, "s": s, "t": s * multiple}, dear / (1 + dear)
@@ -118,7 +118,7 @@ def stable_weights(setting: Setting) -> Iterator[Check]:
         """By the number of heads in m tosses: one element pays for heads, and one for tails."""
         return [[weight_of(heads, s), weight_of(m - heads, s)] for heads in range(m + 1)]
 
-    def cases() -> Iterator[tuple[Point, Fraction]]:
+    def cases() -> Cases:
         for m, s, heads in product((1, 4, 12), (3, 8, 30), (Fraction(1, 2), Fraction(1, 5))):
             x = spread(m, Fraction(s, s - 1))
             yield {"x": x}, disagreement(weights(m, s), binomial(m, heads))

@@ -12,9 +12,14 @@ from halfspace_spec.parameters.target import Target
 from halfspace_spec.schedules.empirical import MEASURED, SLACK, empirical
 from halfspace_verification.checks.algorithm_3 import dust
 from halfspace_verification.checks.biting import biting_checks
-from halfspace_verification.checks.guarantees import accuracy_check, replicability_check
-from halfspace_verification.core.check import Canary, Check, Experiment, SampledCheck
-from halfspace_verification.distributions import adversaries, real
+from halfspace_verification.checks.guarantees import (
+    accuracy_check,
+    real_populations,
+    replicability_check,
+    unshared_canary,
+)
+from halfspace_verification.core.check import Check, Experiment, SampledCheck
+from halfspace_verification.distributions import adversaries
 from halfspace_verification.distributions.band import Band
 from halfspace_verification.distributions.distribution import Distribution
 from halfspace_verification.distributions.finite import Finite
@@ -22,7 +27,7 @@ from halfspace_verification.distributions.hard import geometric_simplex, noise, 
 from halfspace_verification.learners import learner_named
 from halfspace_verification.registry import Setting, checks_for
 from halfspace_verification.runs.in_law import in_law_runs
-from halfspace_verification.runs.literal import UNSHARED, Case, literal_runs
+from halfspace_verification.runs.literal import Case, literal_runs
 from halfspace_verification.statistics.assertions import AtMost
 
 ID = "empirical-schedules"
@@ -39,11 +44,11 @@ def literal(setting: Setting) -> Iterator[Check]:
         if not setting.full:
             continue
         parameters = empirical(algorithm, TARGET).parameters
-        n, given = getattr(parameters, "batch_size", 10), setting.population
+        n = getattr(parameters, "batch_size", 10)
         both: list[Distribution] = [simplex(tau, epsilon), geometric_simplex(tau)]
         accuracy, agreement = _hardest(algorithm)
         agreement += [pair(tau, n), star(tau, n), Band(tau, 10), dust(TARGET)]
-        agreement += [given] if given else [real.digits(), real.iris()]
+        agreement += real_populations(setting)
         for distribution in (*both, *accuracy, *agreement):
             case = Case(parameters, TARGET, distribution)
             runs = literal_runs(f"{ID}/{algorithm}", case, 32, 1 if distribution in accuracy else 2)
@@ -105,9 +110,8 @@ def _hardest(algorithm: int) -> tuple[list[Distribution], list[Distribution]]:
 
 def _replicable(claim: Claim, case: Case, runs: Experiment) -> SampledCheck:
     """Some of these runs never disagree, so no smaller ρ would serve as the canary."""
-    rho = float(case.target.rho)
-    canary = Canary("runs that do not share their seed", AtMost(UNSHARED, rho, design=0.9))
-    return replace(replicability_check(claim, case, runs, rho / SLACK), canary=canary)
+    check = replicability_check(claim, case, runs, float(case.target.rho) / SLACK)
+    return replace(check, canary=unshared_canary(case))
 
 
 def _accurate(claim: Claim, case: Case, runs: Experiment) -> SampledCheck:

@@ -39,8 +39,8 @@ from halfspace_verification.core.check import (
     SampledCheck,
 )
 from halfspace_verification.core.exact_checks import (
+    Cases,
     Identity,
-    Point,
     identity_check,
     law_within_bound,
 )
@@ -141,7 +141,7 @@ def _small_margin(claim: Claim, quantity: sympy.Expr) -> Finding:
     return against(claim.enclose(), at_least(digits), detail, witness)
 
 
-def _coarse_nets() -> Iterator[tuple[Point, Interval]]:
+def _coarse_nets() -> Cases:
     for tau, delta in product(("0.5", "0.01", "1e-5"), ("0.1", "1e-12")):
         target = Target.of(TENTH, tau, TENTH, delta)
         size = algorithm_3.log_size(algorithm_3.sharp(target).parameters.net)

@@ -10,6 +10,7 @@ from itertools import permutations, product
 import numpy as np
 from numpy.random import Generator
 
+from halfspace_reference.lemmas.privacy import least_beta
 from halfspace_reference.privacy_reduction import privacy_reduction
 from halfspace_reference.shared import Shared
 from halfspace_spec.claim import Claim
@@ -18,19 +19,10 @@ from halfspace_spec.expressions import enclose
 from halfspace_spec.intervals import Interval
 from halfspace_spec.parameters.privacy import PrivateParameters
 from halfspace_spec.schedules.search import least
+from halfspace_verification.checks.correlated_sampling import one_by_one
 from halfspace_verification.checks.privacy import POINTS, TINY_NET, tiny_law
 from halfspace_verification.checks.witnesses import against, witness_check
-from halfspace_verification.core.check import (
-    Check,
-    ExactCanary,
-    ExactCheck,
-    Experiment,
-    Finding,
-    Outcomes,
-    SampledCheck,
-    fresh_seed,
-)
-from halfspace_verification.core.implementation import Implementation
+from halfspace_verification.core.check import Check, ExactCanary, ExactCheck, Finding, SampledCheck
 from halfspace_verification.registry import Setting, checks_for
 from halfspace_verification.statistics.assertions import AtMost
 from halfspace_verification.verdicts import Verdict
@@ -47,7 +39,8 @@ def privacy_range(setting: Setting) -> Iterator[Check]:
 
     m = _examples(claim.as_stated)
     instance = {"n": 1, "m": m, "distribution": f"uniform on {SUPPORT} points"}
-    experiment = Experiment(claim.id, partial(_reduced_runs, m), 16, instance)
+    runs = one_by_one(claim.id, "disagree", partial(_reduced_runs_differ, m), **instance)
+    experiment = replace(runs, chunk=16)
     assertion = AtMost("disagree", claim.value(rho=RHO), design=0.8)
     yield SampledCheck(claim.id, "literal", experiment, assertion, expected=Verdict.REFUTED)
 
@@ -78,17 +71,13 @@ def _large_support(claim: Claim) -> Finding:
     return against(claim.enclose(rho=RHO), 1 - agree(digits), detail, witness)
 
 
-def _reduced_runs(m: int, _: Implementation, rng: Generator, trials: int) -> Outcomes:
+def _reduced_runs_differ(m: int, rng: Generator, shared: Shared) -> bool:
     def its_example(kinds: tuple[int, ...]) -> list[Fraction]:
         return [Fraction(kinds == (output,)) for output in range(SUPPORT)]
 
-    def differ() -> bool:
-        shared = Shared(fresh_seed(rng))
-        samples = rng.multinomial(m, np.full(SUPPORT, 1 / SUPPORT), 2).tolist()
-        first, second = (privacy_reduction(its_example, SUPPORT, S, 1, shared) for S in samples)
-        return first != second
-
-    return {"disagree": [differ() for _ in range(trials)]}
+    samples = rng.multinomial(m, np.full(SUPPORT, 1 / SUPPORT), 2).tolist()
+    first, second = (privacy_reduction(its_example, SUPPORT, S, 1, shared) for S in samples)
+    return first != second
 
 
 def _least_beta(claim: Claim, leak: Fraction) -> Finding:
@@ -100,8 +89,7 @@ def _least_beta(claim: Claim, leak: Fraction) -> Finding:
         return [(1 - leak) * p for p in tiny_law(2, tuple(sorted(S)))] + published
 
     def beta(S: tuple[int, int], neighbour: tuple[int, int]) -> Fraction:
-        excesses = (p - ratio * q for p, q in zip(law(S), law(neighbour), strict=True))
-        return sum((each for each in excesses if each > 0), Fraction(0))
+        return least_beta(law(S), law(neighbour), ratio)
 
     pairs = list(product(permutations(kinds, 2), kinds))
     worst = max(max(beta((a, c), (b, c)), beta((c, a), (c, b))) for (a, b), c in pairs)

@@ -38,7 +38,7 @@ from halfspace_verification.core.check import (
     fresh_seed,
     law_check,
 )
-from halfspace_verification.core.exact_checks import Point, law_within_bound
+from halfspace_verification.core.exact_checks import Cases, law_within_bound
 from halfspace_verification.core.implementation import Implementation
 from halfspace_verification.registry import Setting, checks_for
 from halfspace_verification.statistics.assertions import AtMost
@@ -113,7 +113,7 @@ def shared_threshold(setting: Setting) -> Iterator[Check]:
 
 @checks_for("proposition-5.1")
 def sample_size(setting: Setting) -> Iterator[Check]:
-    def cases() -> Iterator[tuple[Point, Fraction]]:
+    def cases() -> Cases:
         grid = Fraction(9, 10), Fraction(1, 5), Fraction(1, 10**12)
         for size, epsilon, rho, delta in product((1, 2, 64, 10**90), grid, grid, grid):
             n = schedules.realizable(size, epsilon, rho, delta).test.samples

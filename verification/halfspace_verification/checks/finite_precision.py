@@ -34,11 +34,7 @@ from halfspace_verification.core.check import (
     SampledCheck,
     fresh_seed,
 )
-from halfspace_verification.core.exact_checks import (
-    Identity,
-    Point,
-    identity_check,
-)
+from halfspace_verification.core.exact_checks import Identity, Point, identity_check
 from halfspace_verification.core.implementation import Implementation
 from halfspace_verification.fast.shared import FloatShared
 from halfspace_verification.implementations import Fast

@@ -8,9 +8,7 @@ import numpy as np
 import sympy
 from numpy.random import Generator
 
-from halfspace_reference.lemmas.section_3 import (
-    lemma_b_1,
-)
+from halfspace_reference.lemmas.section_3 import lemma_b_1
 from halfspace_reference.lemmas.svm_average import any_solver
 from halfspace_reference.vectors import Array, exact
 from halfspace_spec.claim import Claim

@@ -7,7 +7,9 @@ from typing import Any
 
 from halfspace_spec.claim import Claim
 from halfspace_verification.core.check import Canary, Check, Experiment, SampledCheck
+from halfspace_verification.distributions import real
 from halfspace_verification.distributions.distribution import Known
+from halfspace_verification.distributions.finite import Finite
 from halfspace_verification.learners import all_learners
 from halfspace_verification.learners.record import Learner
 from halfspace_verification.registry import Setting, checks_for
@@ -92,6 +94,13 @@ def both_guarantees(
 def unshared_canary(case: Case) -> Canary:
     rho = float(case.target.rho)
     return Canary("runs that do not share their seed", AtMost(UNSHARED, rho, design=(1 + rho) / 2))
+
+
+def real_populations(setting: Setting) -> list[Finite]:
+    """The user's data, or else the two built-in sets in the full profile."""
+    if setting.population:
+        return [setting.population]
+    return [real.digits(), real.iris()] if setting.full else []
 
 
 def on_population(claim: Claim, case: Case, chunk: int, trials: int) -> Iterator[SampledCheck]:

@@ -20,15 +20,13 @@ from halfspace_verification.arrays import Floats
 from halfspace_verification.checks.redecide import matrix_of, redecide
 from halfspace_verification.core.check import (
     Check,
-    ExactCanary,
-    ExactCheck,
     Experiment,
     Finding,
     Outcomes,
     bound_check,
     fresh_seed,
 )
-from halfspace_verification.core.exact_checks import Identity, identity_check
+from halfspace_verification.core.exact_checks import Identity, claim_check, identity_check
 from halfspace_verification.core.implementation import Implementation
 from halfspace_verification.registry import Setting, checks_for
 
@@ -56,8 +54,7 @@ def covering_radius(setting: Setting) -> Iterator[Check]:
         domain = f"r = 0.7/20 with k ≤ {fine[-1]}, and r = 0.484 with k = 4, 9, 16"
         return Finding(True, f"0 and every cell corner, up to symmetry: {domain}", instances=tried)
 
-    canary = ExactCanary("C = 0.99", lambda _: decide(claim.with_constants(C=Fraction(99, 100))))
-    yield ExactCheck(claim.id, "corners", lambda _: decide(claim), canary=canary)
+    yield claim_check(claim, "corners", decide, {"C": Fraction(99, 100)})
 
 
 @checks_for("net-margin-chain")
@@ -77,8 +74,7 @@ def margin_chain(setting: Setting) -> Iterator[Check]:
         detail = "directions, each with the point that suffers most"
         return Finding(True, detail, instances=len(cases))
 
-    canary = ExactCanary("C = 1/30", lambda _: decide(claim.with_constants(C=Fraction(1, 30))))
-    yield ExactCheck(claim.id, "worst-points", lambda _: decide(claim), canary=canary)
+    yield claim_check(claim, "worst-points", decide, {"C": Fraction(1, 30)})
 
 
 @checks_for("coarse-net")

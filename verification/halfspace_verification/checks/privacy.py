@@ -37,7 +37,7 @@ from halfspace_verification.core.check import (
     SampledCheck,
     fresh_seed,
 )
-from halfspace_verification.core.exact_checks import Point, law_within_bound
+from halfspace_verification.core.exact_checks import Cases, Point, law_within_bound
 from halfspace_verification.core.implementation import Implementation
 from halfspace_verification.distributions.finite import Finite
 from halfspace_verification.registry import Setting, checks_for
@@ -105,7 +105,7 @@ def reduction(setting: Setting) -> Iterator[Check]:
     def x(n: int, m: int) -> Point:
         return {"x": privacy.spread(m, privacy.subsampled_ratio(ratio, n, m))}
 
-    def cases() -> Iterator[tuple[Point, Fraction]]:
+    def cases() -> Cases:
         for n, m in ((1, 4), (1, 12), (2, 16)):
             mixed = [subsampled_law(law, OUTPUTS, (c, 0, m - c), n) for c in range(m + 1)]
             yield x(n, m), disagreement(mixed, binomial(m, Fraction(1, 2)))

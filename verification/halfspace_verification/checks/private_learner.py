@@ -11,7 +11,7 @@ from halfspace_verification.checks.biting import FOR_ACCURACY
 from halfspace_verification.checks.guarantees import accuracy_check
 from halfspace_verification.checks.weakened import agreement_check, with_weakened_runs
 from halfspace_verification.core.check import Check, under_fault
-from halfspace_verification.core.exact_checks import Point, law_within_bound
+from halfspace_verification.core.exact_checks import Cases, law_within_bound
 from halfspace_verification.distributions.adversaries import lopsided_pair
 from halfspace_verification.distributions.band import Band
 from halfspace_verification.distributions.distribution import Distribution
@@ -32,7 +32,7 @@ LOG2_DRAWS = {LOOSE: 11, SMALL: 14, STAKE: 14}
 def private_learner(setting: Setting) -> Iterator[Check]:
     claim = setting.claim("proposition-f.2")
 
-    def ratios() -> Iterator[tuple[Point, Fraction]]:
+    def ratios() -> Cases:
         for alpha in map(Fraction, ("0.001", "0.1", "0.3", "1", "2", "10")):
             yield {"alpha": alpha}, privacy.private(SMALL, alpha).parameters.privacy_ratio
 

@@ -14,7 +14,7 @@ from scipy.linalg import hadamard
 from halfspace_reference.lemmas.projection import corollary_b_5, lemma_b_3, lemma_b_4
 from halfspace_reference.projection import JLMatrix
 from halfspace_reference.vectors import exact
-from halfspace_spec.intervals import Interval, as_float, interval
+from halfspace_spec.intervals import as_float, interval
 from halfspace_spec.laws.projection import (
     flat_sign_distortion,
     inner_product_distortion,
@@ -32,6 +32,7 @@ from halfspace_verification.core.check import (
     law_check,
 )
 from halfspace_verification.core.exact_checks import (
+    Cases,
     Identity,
     Point,
     identity_check,
@@ -47,7 +48,6 @@ EPSILON = Fraction(49, 100)
 
 TOO_FAST = {"c": 1}
 LAW_TOLERANCE = 0.1
-Cases = Iterator[tuple[Point, Fraction | Interval]]
 
 
 def projections(

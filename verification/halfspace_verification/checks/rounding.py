@@ -27,8 +27,8 @@ from halfspace_verification.core.check import (
     law_check,
 )
 from halfspace_verification.core.exact_checks import (
+    Cases,
     Identity,
-    Point,
     identity_check,
     law_within_bound,
 )
@@ -159,13 +159,13 @@ def _chernoff(variance: sympy.Expr, constant: int) -> Identity:
     return exponent.subs(s, best), -constant * alpha**2 / beta**2
 
 
-def _gap_grid() -> Iterator[tuple[Point, Fraction]]:
+def _gap_grid() -> Cases:
     for k, halvings in product((1, 2, 5, 16), range(11)):
         gap = BETA / 2**halvings
         yield {"distance": k * gap, "beta": BETA}, rounded_apart([gap] * k, BETA)
 
 
-def _deviation_grid() -> Iterator[tuple[Point, Fraction]]:
+def _deviation_grid() -> Cases:
     for root, quarters in product((1, 2, 3, 4, 6, 10), (1, 2, 3, 4, 6, 8, 12, 20)):
         size = Fraction(quarters, 4)
         yield {"alpha": size * BETA, "beta": BETA}, error_tail(root**2, size * root)

@@ -7,7 +7,7 @@ from itertools import product
 from halfspace_spec.parameters.target import Target
 from halfspace_spec.schedules.precision import DEFAULT_DIMENSION
 from halfspace_verification.core.check import Check
-from halfspace_verification.core.exact_checks import Point, law_within_bound
+from halfspace_verification.core.exact_checks import Cases, law_within_bound
 from halfspace_verification.learners import learner_named
 from halfspace_verification.registry import Setting, checks_for
 
@@ -33,7 +33,7 @@ def algorithm_3(setting: Setting) -> Iterator[Check]:
 
 
 def _count(setting: Setting, theorem: str, name: str, algorithm: int, too_tight: int) -> Check:
-    def cases() -> Iterator[tuple[Point, Fraction]]:
+    def cases() -> Cases:
         for target in (Target.of(*values) for values in (*CORNERS, TIGHTEST)):
             schedule = learner_named(algorithm).scheduler("sharp")(target, DEFAULT_DIMENSION)
             yield vars(target), Fraction(schedule.parameters.samples)

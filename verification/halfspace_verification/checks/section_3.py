@@ -9,12 +9,7 @@ from itertools import product
 import numpy as np
 import sympy
 
-from halfspace_reference.lemmas.section_3 import (
-    lemma_3_1,
-    lemma_b_2,
-    mass_below,
-    pigeonhole_step,
-)
+from halfspace_reference.lemmas.section_3 import lemma_3_1, lemma_b_2, mass_below, pigeonhole_step
 from halfspace_reference.projection import JLMatrix
 from halfspace_reference.rounding import Grid
 from halfspace_reference.vectors import Array, exact

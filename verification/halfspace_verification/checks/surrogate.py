@@ -16,6 +16,7 @@ from halfspace_spec.claim import Claim
 from halfspace_spec.laws.witness_pair import WitnessPair
 from halfspace_spec.parameters.algorithm_2 import Form, SGDParameters
 from halfspace_verification.core.check import Check, ExactCanary, ExactCheck, Finding
+from halfspace_verification.core.exact_checks import bound_at, claim_check
 from halfspace_verification.registry import Setting, checks_for
 from halfspace_verification.verdicts import Verdict
 
@@ -65,15 +66,12 @@ def _never(claim: Claim, cases: Callable[[Claim], Cases], **too_tight: Fraction)
             count += 1
         return Finding(True, f"no bad event on {DOMAIN}", instances=count)
 
-    description = ", ".join(f"{name} = {value}" for name, value in too_tight.items())
-    canary = ExactCanary(description, lambda _: decide(claim.with_constants(**too_tight)))
-    return ExactCheck(claim.id, "enumeration", lambda _: decide(claim), canary=canary)
+    return claim_check(claim, "enumeration", decide, too_tight)
 
 
 def _bound(claim: Claim, **at: Fraction) -> Fraction:
     """These bounds are met with equality, so an interval around them would not do."""
-    bound = claim.explicit_bound
-    value = bound.xreplace({each: sympy.Rational(at[each.name]) for each in bound.free_symbols})
+    value = bound_at(claim, **{name: sympy.Rational(each) for name, each in at.items()})
     return Fraction(value.p, value.q)
 
 

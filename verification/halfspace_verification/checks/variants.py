@@ -36,8 +36,8 @@ from halfspace_verification.core.check import (
     under_fault,
 )
 from halfspace_verification.core.exact_checks import (
+    Cases,
     Identity,
-    Point,
     identity_check,
     law_within_bound,
 )
@@ -171,7 +171,7 @@ def _enumerate(side: Fraction) -> Finding:
     return Finding(True, detail, instances=len(pairs))
 
 
-def _tail_grid() -> Iterator[tuple[Point, Fraction]]:
+def _tail_grid() -> Cases:
     for root, eighths in product((2, 4, 10, 20), (1, 2, 4, 6, 8, 12, 16)):
         size = Fraction(eighths, 8)
         yield {"alpha": size * BETA, "beta": BETA}, error_tail(root**2 // 2, size * root)
@@ -189,7 +189,7 @@ def _saves(factor: int) -> Finding:
     return Finding(True, detail, instances=len(targets))
 
 
-def _two_point_grid() -> Iterator[tuple[Point, Fraction]]:
+def _two_point_grid() -> Cases:
     """z − z′ is 2(N − B)/(B√d) in each coordinate, where N is Binomial(2B, ½)."""
     for root, B, beta in product((1, 2, 4), (1, 2, 8), (Fraction(1), Fraction(8), Fraction(256))):
         law = sum(

@@ -56,6 +56,15 @@ def bound_in(claim: Claim, **values: sympy.Expr | int) -> sympy.Expr:
     return bound_at(claim.as_stated, **values)
 
 
+def claim_check(
+    claim: Claim, name: str, decide: Callable[[Claim], Finding], too_tight: Point
+) -> ExactCheck:
+    """`decide` finds that the claim holds. The canary is the claim with constants `too_tight`."""
+    description = ", ".join(f"{key} = {value}" for key, value in too_tight.items())
+    canary = ExactCanary(description, lambda _: decide(claim.with_constants(**too_tight)))
+    return ExactCheck(claim.id, name, lambda _: decide(claim), canary=canary)
+
+
 def law_within_bound(
     claim: Claim,
     name: str,
@@ -89,9 +98,7 @@ def law_within_bound(
         _, bound, law, at = max(ratios, key=lambda each: (each[1] < 1 or at_least, each[0]))
         return Finding(True, detail, bound, law, at, at_least, instances=len(computed))
 
-    description = ", ".join(f"{key} = {value}" for key, value in too_tight.items())
-    canary = ExactCanary(description, lambda _: decide(claim.with_constants(**too_tight)))
-    return ExactCheck(claim.id, name, lambda _: decide(claim), canary=canary)
+    return claim_check(claim, name, decide, too_tight)
 
 
 def _equal(claim: Claim, at: Point, value: Fraction | Interval) -> bool:

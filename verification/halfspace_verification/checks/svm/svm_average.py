@@ -10,11 +10,7 @@ import numpy as np
 import sympy
 from numpy.random import Generator
 
-from halfspace_reference.lemmas.svm_average import (
-    hinge,
-    svm_average,
-    svm_hinge_moments,
-)
+from halfspace_reference.lemmas.svm_average import hinge, svm_average, svm_hinge_moments
 from halfspace_reference.vectors import exact
 from halfspace_spec.claim import Claim
 from halfspace_spec.intervals import interval, upper

@@ -6,18 +6,13 @@ from functools import partial
 
 import sympy
 
-from halfspace_reference.lemmas.svm_average import (
-    svm_removal,
-)
+from halfspace_reference.lemmas.svm_average import svm_removal
 from halfspace_reference.vectors import ONE
 from halfspace_spec.claim import Claim
 from halfspace_spec.intervals import upper
 from halfspace_verification.checks.svm.small_supports import SmallSupport, lattice_sets
 from halfspace_verification.checks.svm.support_search import climb, removal_score
-from halfspace_verification.core.check import (
-    Check,
-    Counterexample,
-)
+from halfspace_verification.core.check import Check, Counterexample
 from halfspace_verification.core.exact_checks import (
     Cases,
     Identity,

@@ -6,7 +6,6 @@ from functools import partial
 from itertools import product
 
 from halfspace_spec import catalogue
-from halfspace_spec.intervals import Interval
 from halfspace_spec.laws.projection import (
     flat_sign_distortion,
     inner_product_distortion,
@@ -16,10 +15,8 @@ from halfspace_spec.laws.rounding import error_tail
 from halfspace_spec.laws.walk import walk_tail
 from halfspace_spec.schedules.search import least
 from halfspace_verification.core.check import Check
-from halfspace_verification.core.exact_checks import Point, law_within_bound
+from halfspace_verification.core.exact_checks import Cases, Point, law_within_bound
 from halfspace_verification.registry import Setting, checks_for
-
-Cases = Iterator[tuple[Point, Fraction | Interval]]
 
 HALF, NINE_TENTHS = Fraction(1, 2), Fraction(9, 10)
 
