@@ -143,6 +143,9 @@ class Context:
             raise ValueError("the square root of a number that may be negative")
         return self._monotone(arb.sqrt, x)
 
+    def arcsin(self, x: Interval) -> Interval:
+        return self._monotone(arb.asin, x)
+
     def erfc(self, x: Interval) -> Interval:
         return _not_negative(self._monotone(arb.erfc, x))
 

@@ -8,15 +8,17 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import multinomial
+from scipy.stats import binom, multinomial
 
 from halfspace_spec.claims.codebook import SQUARED_CHORD
 from halfspace_spec.expressions import enclose
-from halfspace_spec.intervals import upper
+from halfspace_spec.intervals import as_float, upper
 from halfspace_spec.parameters.codebook import Codebook, CodebookParameters
 from halfspace_spec.parameters.target import LARGE, SMALL
 from halfspace_spec.schedules.codebook import sharp
+from halfspace_verification.checks import codebook_rounding
 from halfspace_verification.runs.codebook_laws import Books, on_coin_flips, winners_differ
+from halfspace_verification.verify import verify
 
 
 @pytest.mark.parametrize(
@@ -77,3 +79,20 @@ def test_the_chord_of_three_atoms_is_within_its_bound(B, angles, masses, room):
     u = np.c_[np.sqrt(R * R - (z * z).sum(axis=1)), z] / R
     mean = multinomial.pmf(counts, B, np.array(masses) / sum(masses)) @ u
     assert 2 * (1 - mean @ mean) <= upper(enclose(SQUARED_CHORD, {"B": B, "R": F(R)}))
+
+
+def test_the_certified_law_of_two_words_is_the_mean_angle_over_every_pair_of_counts():
+    for at, law in codebook_rounding._two_words():
+        z, R = np.linspace(-1, 1, at["B"] + 1), float(at["R"])
+        u = np.sqrt(R**2 - z**2) + 1j * z
+        mass = binom(at["B"], float(at["p"])).pmf(range(len(z)))
+        angles = np.abs(np.angle(u[:, None] / u))
+        assert as_float(law) == pytest.approx(mass @ angles @ mass / math.pi, rel=1e-9)
+
+
+def test_a_row_in_floats_says_so_and_has_an_exact_one_beside_it():
+    rows = verify(["codebook-agreement"]).results
+    assert {each.name: each.word for each in rows if each.speaks} == {
+        "two-words": "checked on 12",
+        "law-within-bound": "checked on 28 in floats",
+    }

@@ -138,7 +138,8 @@ class Result(Displayed, _Record):
         if self.proved_in_format_1:
             return "proved (format 1)"
         counted = f" on {self.instances:,}" if self.instances and not self.failed else ""
-        return f"{'step ' * bool(self.step)}{self.verdict}{counted}"
+        floats = " in floats" * (self.evidence is Evidence.FLOATS)
+        return f"{'step ' * bool(self.step)}{self.verdict}{counted}{floats}"
 
     @property
     def failed(self) -> bool:

@@ -11,7 +11,7 @@ class Verdict(StrEnum):
     PROVED = "proved"
     """A solver or an algebra system settled it for every value in the domain that is shown."""
     CHECKED = "checked"
-    """It holds exactly on finitely many instances, which are counted."""
+    """It holds, with no sampling, on finitely many instances, which are counted."""
     SUPPORTED = "supported"
     """The interval lies at or under the bound, or holds the law and lies within its tolerance."""
     REFUTED = "refuted"
@@ -34,6 +34,8 @@ PASSES = (Verdict.PROVED, Verdict.CHECKED, Verdict.SUPPORTED)
 class Evidence(StrEnum):
     SYMBOLIC = "symbolic"
     EXACT = "exact"
+    FLOATS = "floats"
+    """No sampling, but the figures were computed in floats, and their error is not bounded."""
     MONTE_CARLO = "monte-carlo"
     """The code itself ran on drawn samples."""
     IN_LAW = "in-law"

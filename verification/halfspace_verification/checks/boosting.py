@@ -45,7 +45,7 @@ WALK = 80
 @checks_for("boosting-rounds")
 def rounds(setting: Setting) -> Iterator[Check]:
     claim = setting.claim("boosting-rounds")
-    detail = "the potential starts at 8/(7γ), and ln M falls no faster than γ"
+    detail = "the slopes of the potential, of ln M and of γ·sinh γ − cosh γ"
     yield identity_check(claim.id, "algebra", detail, _potential_identities)
 
     def cases() -> Cases:

@@ -29,6 +29,7 @@ from halfspace_verification.registry import Setting, checks_for
 from halfspace_verification.runs.codebook_laws import on_coin_flips
 from halfspace_verification.runs.in_law import in_law_runs
 from halfspace_verification.runs.literal import GUARANTEES, Case, literal_runs
+from halfspace_verification.verdicts import Evidence
 
 ID = "codebook"
 
@@ -94,7 +95,9 @@ def in_law(setting: Setting) -> Iterator[Check]:
 def coin_flips(setting: Setting) -> Iterator[Check]:
     """The bound is so nearly met here that runs are held to the law, and the law to ρ."""
     canary = ExactCanary("a hundredth fewer batches", lambda _: _under_rho(Fraction(99, 100)))
-    yield ExactCheck(ID, "coin-flips/law-under-rho", lambda _: _under_rho(1), canary=canary)
+    yield ExactCheck(
+        ID, "coin-flips/law-under-rho", lambda _: _under_rho(1), Evidence.FLOATS, canary
+    )
 
     tiny = CodebookParameters(8, 3, replace(sharp(MEDIUM).parameters.rounding, books=1, words=64))
     runs = literal_runs(f"{ID}/law", Case(tiny, SMALL, Sphere(20)), 64, scores=GUARANTEES)
@@ -123,4 +126,8 @@ def _under_rho(share: Fraction | int) -> Finding:
             at = {"target": target, "d": d}
             return Finding(False, "the law exceeds ρ", float(target.rho), law, at)
     shown = ", ".join(f"{law:.4g} ≤ {float(target.rho):g}" for target, law in laws.items())
-    return Finding(True, f"the law, by quadrature in floats: {shown}", instances=len(laws))
+    return Finding(
+        True,
+        f"the law, with a gamma law for the squared gap between the averages: {shown}",
+        instances=len(laws),
+    )

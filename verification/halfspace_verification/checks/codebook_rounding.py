@@ -1,7 +1,7 @@
 """Codebook rounding: each step of the proofs in spec/codebook.md."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
@@ -11,9 +11,9 @@ import sympy
 from numpy.random import Generator
 from scipy.stats import binom
 
-from halfspace_spec.claim import Constant
+from halfspace_spec.claim import Claim, Constant
 from halfspace_spec.claims import codebook as claims
-from halfspace_spec.intervals import Interval, at_most, context, upper
+from halfspace_spec.intervals import Interval, at_most, context, interval, upper
 from halfspace_spec.laws.maximum import maximum
 from halfspace_spec.laws.normal import normal_cdf
 from halfspace_spec.parameters.codebook import Codebook, CodebookParameters
@@ -42,6 +42,7 @@ from halfspace_verification.runs.codebook_laws import (
     point_lost,
     winners_differ,
 )
+from halfspace_verification.verdicts import Evidence
 
 WINNERS, AGREEMENT, MARGIN = "codebook-winners", "codebook-agreement", "codebook-margin"
 
@@ -58,7 +59,7 @@ def winners(setting: Setting) -> Iterator[Check]:
     detail = "the density of a tie, and the integration by parts that gives μ"
     yield identity_check(WINNERS, "algebra", detail, _crossing_identities)
     detail = "the law, by quadrature in floats, for M = 3 to 2⁶⁴ and θ = 0.01 to 2"
-    yield law_within_bound(claim, "law-within-bound", detail, _winner_grid, SLIGHTLY_LESS)
+    yield _in_floats(claim, detail, _winner_grid, SLIGHTLY_LESS)
 
     theta = Fraction(1, 10)
     turn = np.array([[1, math.cos(theta)], [0, math.sin(theta)]])
@@ -87,8 +88,10 @@ def agreement(setting: Setting) -> Iterator[Check]:
     detail = "q² for two opposite atoms, over every count, for B up to 120"
     check = law_within_bound(chord, "chord", detail, _chord_grid, {"C": Fraction(19, 20)})
     yield replace(check, step="two averages lie close on the sphere: E‖u − u′‖²/R² ≤ q²")
-    detail = "the law in floats, on two opposite atoms and on coin flips"
-    yield law_within_bound(claim, "law-within-bound", detail, _agreement_grid, SLIGHTLY_LESS)
+    detail = "the exact law for one book of two words, on two opposite atoms, for B up to 120"
+    yield law_within_bound(claim, "two-words", detail, _two_words, {"C": Fraction(2, 5)})
+    detail = "the law in floats on two opposite atoms, and an approximate law on coin flips"
+    yield _in_floats(claim, detail, _agreement_grid, SLIGHTLY_LESS)
 
 
 @checks_for(MARGIN)
@@ -100,7 +103,7 @@ def margin(setting: Setting) -> Iterator[Check]:
     step = "the largest of M normals is over a normal about its median: Φ(x)^M ≤ Φ((x − a)/σ)"
     yield ExactCheck(MARGIN, "over-a-normal", lambda _: _dominates(1), canary=canary, step=step)
     detail = "the law, by quadrature in floats, for up to 3 books of up to 2⁶⁴ words"
-    yield law_within_bound(claim, "law-within-bound", detail, _margin_grid, {"C": Fraction(12, 25)})
+    yield _in_floats(claim, detail, _margin_grid, {"C": Fraction(12, 25)})
 
     g = Fraction(1, 2)
     c = float(g / STEP.radius)
@@ -114,6 +117,11 @@ def margin(setting: Setting) -> Iterator[Check]:
     law, at, half = point_lost(STEP, float(g)), {**_at(STEP), "g": g}, {"C": Fraction(1, 4)}
     yield bound_check(claim, "bound", trials, "lost", at=at, design=law, too_tight=half, law=law)
     yield law_check(MARGIN, "law", trials, "lost", law)
+
+
+def _in_floats(claim: Claim, detail: str, cases: Callable[[], Cases], too_tight: Point) -> Check:
+    check = law_within_bound(claim, "law-within-bound", detail, cases, too_tight)
+    return replace(check, evidence=Evidence.FLOATS)
 
 
 def _at(step: Codebook) -> Point:
@@ -148,6 +156,20 @@ def _chord_grid() -> Cases:
             for k in range(B + 1)
         )
         yield {"B": B, "R": R, "p": p}, 2 * (1 - (height**2 + (2 * p - 1) ** 2) / R**2)
+
+
+def _two_words() -> Cases:
+    """Two words split directions at an angle θ with probability θ/π. Their μ is over 0.564."""
+    iv = context()
+    for B, R, p in _two_atoms():
+        below, mean_angle = Fraction(0), interval(0)
+        for k in range(B + 1):
+            mass = math.comb(B, k) * p**k * (1 - p) ** (B - k)
+            # θ is a difference of latitudes. This one is added if it is the higher of the two.
+            latitude = iv.arcsin(Fraction(2 * k - B, B) / R)
+            mean_angle += 2 * mass * (below - (1 - below - mass)) * latitude
+            below += mass
+        yield {"m": 1, "mu": Fraction(564, 1000), "B": B, "R": R, "p": p}, mean_angle / iv.pi
 
 
 def _agreement_grid() -> Cases:

@@ -48,7 +48,7 @@ SELDOM = Fraction(1, 100)
 def exact(setting: Setting) -> Iterator[Check]:
     claim = setting.claim(ID)
     yield witness_check(claim, partial(_seldom_agree, claim))
-    detail = "for all constants, each term of the bound on agreement tends to 0 as δ → 0"
+    detail = "ceilings aside, each term of the bound on agreement tends to 0 as δ → 0"
     yield identity_check(ID, "limit", detail, _limits)
     canary = ExactCanary("one more logarithm, not two", lambda _: _repair(short_by=errata.L))
     yield ExactCheck(ID, "repair/intervals", lambda _: _repair(short_by=1), canary=canary)

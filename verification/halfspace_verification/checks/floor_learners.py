@@ -19,6 +19,7 @@ from halfspace_spec.parameters.algorithm_2 import Algorithm2Parameters, SGDParam
 from halfspace_spec.parameters.learner import Parameters
 from halfspace_spec.parameters.rounding import Rounding
 from halfspace_verification.arrays import Floats
+from halfspace_verification.checks.guarantees import SCORING_ONLY
 from halfspace_verification.core.check import (
     Canary,
     Check,
@@ -121,7 +122,7 @@ def whole_learners(setting: Setting) -> Iterator[Check]:
     for each in _contenders(setting.full):
         runs, name, delta = each.experiment(), f"{each.name}/k={each.k}", float(each.delta)
         accurate = AtMost("inaccurate", delta, design=delta / 2)
-        reversal = Canary("the opposite halfspace", AtMost("opposite", delta, design=1 - delta))
+        reversal = Canary(SCORING_ONLY, AtMost("opposite", delta, design=1 - delta))
         yield SampledCheck(claim.id, f"{name}/premise", runs, accurate, reversal)
 
         # The canary's constant would have the runs differ about twice as often as they do.

@@ -80,13 +80,13 @@ def cap_ratios(setting: Setting) -> Iterator[Check]:
 
     detail = "k from 2 to 1,000, v from 2⁻ᵏ to 1/2"
     yield law_within_bound(claim, "law-within-bound", detail, cases, {"C": Fraction(21, 20)})
-    detail = "a cap's boundary has the slope (k − 2)·cot θ in its measure, which falls"
+    detail = "a cap's boundary has the slope (k − 2)·cot θ in its measure"
     yield identity_check(claim.id, "algebra", detail, _concavity)
 
 
 @checks_for("axes-floor")
 def levels(_: Setting) -> Iterator[Check]:
-    detail = "the two integrals over the levels t, and the slope that makes W/ψ fall"
+    detail = "the two integrals over the levels t, and the ratio of the slopes of W and ψ"
     yield identity_check("axes-floor", "algebra", detail, _level_integrals)
 
 

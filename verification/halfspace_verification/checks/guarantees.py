@@ -27,6 +27,9 @@ from halfspace_verification.verdicts import Evidence
 
 BASELINE = {"plain SVM": PLAIN_SVM}
 
+SCORING_ONLY = "the opposite halfspace (a test of the scoring only)"
+"""It is inaccurate wherever the learner is accurate, so it cannot show that the data is hard."""
+
 
 def checks_for_every_learner(build: Callable[[Learner[Any], Setting], Iterable[Check]]) -> None:
     """Register checks of the claim of each learner that claims replicability."""
@@ -58,7 +61,7 @@ def accuracy_check(claim: Claim, case: Case, experiment: Experiment, design: flo
 
 def _opposite_canary(kind: type[AtMost], delta: float) -> Canary:
     wrong = kind(OPPOSITE, min(delta, (1 - delta) / 2), design=1 - delta)
-    return Canary("the opposite halfspace", wrong)
+    return Canary(SCORING_ONLY, wrong)
 
 
 def plain_svm_canary(case: Case) -> Canary:

@@ -36,7 +36,7 @@ TAU = Fraction(7, 10)
 @checks_for("net-radius")
 def covering_radius(setting: Setting) -> Iterator[Check]:
     claim = setting.claim("net-radius")
-    detail = "the squared distance next to 0 is convex, and at most r² at both ends"
+    detail = "the squared distance next to 0 is convex, and is s² and ks²/4 at its two ends"
     yield identity_check(claim.id, "algebra", detail, _radius_identities)
     fine = range(1, 5 if setting.full else 4)
     nets = [NetParameters(k, TAU / 20) for k in fine]

@@ -70,7 +70,8 @@ def neighbours(setting: Setting) -> Iterator[Check]:
 
     def decide(variant: Claim) -> Finding:
         findings = [_on_neighbours(variant, n, scale) for n, scale in product(sizes, (2, 3, 10))]
-        return max(findings, key=lambda f: (not f.holds, (f.value or 1) / (f.bound or 1)))
+        worst = max(findings, key=lambda f: (not f.holds, (f.value or 1) / (f.bound or 1)))
+        return replace(worst, instances=sum(each.instances or 0 for each in findings))
 
     halved = claim.with_constants(C=Fraction(1, 2))
     canary = ExactCanary("half of α", lambda _: decide(halved))

@@ -76,7 +76,7 @@ def deviations(name: str, z: Floats, x: Floats, alpha: Fraction) -> Experiment:
 @checks_for("lemma-2.1", "lemma-2.1-sharp")
 def stability(setting: Setting) -> Iterator[Check]:
     printed, sharp = setting.claim("lemma-2.1"), setting.claim("lemma-2.1-sharp")
-    detail = "p(z) solves its defining equation; the product law obeys the union bound"
+    detail = "p(z) solves its defining equation; 1 − (1 − a)(1 − b) is a + b − ab"
     yield identity_check(printed.id, "algebra", detail, _stability_identities)
     canary = ExactCanary("the law times 2", lambda _: _enumerate_collisions(2))
     yield ExactCheck(printed.id, "enumeration", lambda _: _enumerate_collisions(1), canary=canary)

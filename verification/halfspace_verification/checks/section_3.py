@@ -39,7 +39,7 @@ from halfspace_verification.statistics.assertions import AtMost
 @checks_for("lemma-3.1")
 def accuracy(setting: Setting) -> Iterator[Check]:
     claim, epsilon = setting.claim("lemma-3.1"), Fraction(49, 100)
-    detail = "polarisation loses at most s; the one-sided exponent is within that of Lemma B.3"
+    detail = "the worst case of polarisation, and the gap to the exponent of Lemma B.3"
     yield identity_check(claim.id, "algebra", detail, _polarisation_identities)
 
     def lemma(z: Array, points: Array, A: JLMatrix, grid: Grid) -> bool:

@@ -41,7 +41,9 @@ def on_distribution(
     canary = None
     if isinstance(distribution, Known) and not getattr(distribution, "labels", None):
         copier = AtMost(FIRST_ROWS, rho, design=(1 + rho) / 2)
-        canary = Canary("a learner that returns its first rows", copier)
+        canary = Canary(
+            "a learner that returns its first rows (a test of the scoring only)", copier
+        )
     experiment = literal_runs(claim.id, case, pairs_for(case), runs, SCORES)
     return both_guarantees(claim, case, experiment, canary)
 
