@@ -1,11 +1,15 @@
 """Search for where each learner is weakest, and store it for the checks of the full profile.
 
 python docs/weak_spots.py [LEARNER]...
+
+It also rewrites the table of the cuts in statistics.md.
 """
 
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+
+from findings import DOCS, fill, markdown
 
 from halfspace_spec.parameters.target import SMALL, Target
 from halfspace_verification.checks.biting import FOR_ACCURACY, FOR_REPLICABILITY, first_affordable
@@ -90,6 +94,25 @@ def least_cut(learner: Learner, known: Sequence[Spot]) -> Spot:
     raise SystemExit(f"no cut makes {learner.id} fail")
 
 
+def table() -> str:
+    rows = []
+    for name, found in SPOTS.validate_json(FILE.read_bytes()).items():
+        learner, by_kind = learner_named(name), {each.kind: each for each in found}
+        slack, quarter = by_kind["slack"], by_kind["quarter-of-the-least"]
+        target = Target.parse(slack.target)
+        samples = learner.scheduler("sharp")(target, slack.dimension).parameters.samples
+        cut = f"{slack.cut:,g}"
+        rows.append((f"`{learner.claim}`", target, f"{samples:,}", cut, rate(slack), rate(quarter)))
+    headings = "Claim", "Target", "Samples", "Refuted when cut by", "Rate then"
+    return markdown((*headings, "Rate at a quarter of the least"), rows)
+
+
+def rate(spot: Spot) -> str:
+    limit = limit_of(Target.parse(spot.target), spot.outcome)
+    event = "disagreement" if spot.outcome == "disagree" else "failure"
+    return f"{event} {spot.excess * limit:.2f}"
+
+
 if __name__ == "__main__":
     able = [each for each in all_learners().values() if each.cut and each.model and each.knobs]
     for each in map(learner_named, sys.argv[1:]) if sys.argv[1:] else able:
@@ -98,3 +121,4 @@ if __name__ == "__main__":
         merged = SPOTS.validate_json(FILE.read_bytes()) | found
         text = SPOTS.dump_json(dict(sorted(merged.items())), indent=1, exclude_defaults=True)
         Path(str(FILE)).write_bytes(text + b"\n")
+    fill(DOCS / "statistics.md", "cuts", table())

@@ -1,4 +1,4 @@
-"""The generated parts of the README and of docs/constants.md."""
+"""The generated parts of the README and of the docs."""
 
 import runpy
 import shutil
@@ -37,3 +37,9 @@ def test_the_script_rewrites_its_own_sections_and_nothing_else(tmp_path):
 def test_the_page_gives_the_samples_of_todays_empirical_schedules():
     page = (ROOT / "docs/constants.md").read_text("utf-8")
     assert all(f"| {empirical(each, BASE).parameters.samples:,} |" in page for each in (1, 2))
+
+
+def test_the_table_of_cuts_is_that_of_the_stored_searches_and_todays_schedules(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs")
+    table = runpy.run_path(str(ROOT / "docs/weak_spots.py"))["table"]()
+    assert f"<!-- cuts -->\n{table}\n" in (ROOT / "docs/statistics.md").read_text("utf-8")
