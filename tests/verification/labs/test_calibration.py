@@ -1,6 +1,6 @@
 """The estimate of agreement, against the frequency with which pairs of real runs agree.
 
-`pytest -m slow -s` on this file prints the table of docs/learning.md.
+`pytest -m slow -s` on this file prints the table of docs/agreement.md.
 """
 
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""How often an independent sample would give the same digest. Approximate (docs/learning.md)."""
+"""How often an independent sample would give the same digest. Approximate (docs/agreement.md)."""
 
 import math
 from collections.abc import Callable
