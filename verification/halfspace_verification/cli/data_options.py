@@ -35,7 +35,9 @@ AnyRangeOption = Annotated[
 ]
 HeaderOption = Annotated[
     bool | None,
-    Option("--header/--no-header", help="Whether line 1 holds names.", show_default="detected"),
+    Option(
+        "--header/--no-header", help="Whether the table starts with names.", show_default="detected"
+    ),
 ]
 FirstIndexOption = Annotated[
     int | None, Option(min=0, max=1, help="What svmlight counts from.", show_default="detected")

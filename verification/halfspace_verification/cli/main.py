@@ -19,6 +19,7 @@ def build_app() -> typer.Typer:
     app = typer.Typer(
         name="halfspace",
         help="The executable specification of 'Replicable Learning of Large-Margin Halfspaces'.",
+        epilog="New here? Try `halfspace explain theorem-1.3`, and then `halfspace verify`.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,

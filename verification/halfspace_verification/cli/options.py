@@ -26,14 +26,16 @@ OnlyOption = Annotated[
     typer.Option(metavar="ID", help="Run this check, or those under this prefix. Repeatable."),
 ]
 ExpectedFailuresOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Check ids that are known to fail.")
+    Path | None,
+    typer.Option(metavar="FILE", help="A file of the check ids that are known to fail."),
 ]
 LearnersFileOption = Annotated[
     Path | None,
     typer.Option("--file", metavar="FILE.py", help="Add this file's learners and distributions."),
 ]
 DimensionOption = Annotated[int, typer.Option(help="The number of features.")]
-SeedOption = Annotated[int, typer.Option(min=0, help="Seed of the trials. Any seed must pass.")]
+SeedOption = Annotated[int, typer.Option(min=0, help="The seed of the random trials.")]
 JobsOption = Annotated[
-    int | None, typer.Option(min=1, max=1024, help="Worker threads.", show_default="every core")
+    int | None,
+    typer.Option(min=1, max=1024, help="How many workers run at once.", show_default="every core"),
 ]

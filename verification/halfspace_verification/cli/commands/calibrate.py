@@ -6,7 +6,7 @@ from halfspace_verification.cli.options import JobsOption, JsonOption, SeedOptio
 
 
 def calibrate(seed: SeedOption = 0, jobs: JobsOption = None, json: JsonOption = None) -> None:
-    """Fit the constants of the empirical schedules afresh."""
+    """Fit the constants of `--schedule empirical` afresh."""
     from halfspace_verification.empirical import calibration
     from halfspace_verification.reports.calibration import study_of
     from halfspace_verification.reports.publisher import Publisher

@@ -35,7 +35,7 @@ def compare(
         list[str] | None,
         Option(metavar="d|tau|epsilon|none", help="What to sweep. Repeatable.", show_default="d"),
     ] = None,
-    proposals: Annotated[int, Option(help="The effort of tuning: moves of the knobs.")] = 24,
+    proposals: Annotated[int, Option(help="How many settings to try when tuning.")] = 24,
     seed: SeedOption = 0,
     jobs: JobsOption = None,
     json: JsonOption = None,
@@ -43,7 +43,11 @@ def compare(
     csv: CsvOption = None,
     latex: LatexOption = None,
 ) -> None:
-    """Our learners and yours side by side: proved samples, least samples and time."""
+    """Set our learners and yours side by side.
+
+    For each it gives the samples that are proved to be enough, the fewest with which a search
+    got it to work, and the time of a run.
+    """
     from halfspace_spec.parameters.target import Target
     from halfspace_verification.comparison import study
     from halfspace_verification.reports.comparison import study_of

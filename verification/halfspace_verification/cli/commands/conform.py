@@ -44,7 +44,11 @@ def conform(
     junit: JunitOption = None,
     html: HtmlOption = None,
 ) -> None:
-    """Test another implementation, in any language, against the spec."""
+    """Test another implementation, in any language.
+
+    The program reads requests and prints answers, one JSON object to a line. A failure names the
+    rule of the spec that was broken, and the request that shows it.
+    """
     from halfspace_verification.conformance.suite import conform_program
     from halfspace_verification.conformance.transcript import Transcript, TranscriptLost
     from halfspace_verification.reports.conformance import show_conformance

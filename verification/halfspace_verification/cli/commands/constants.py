@@ -37,7 +37,7 @@ def constants(
     csv: CsvOption = None,
     latex: LatexOption = None,
 ) -> None:
-    """Each constant as printed, as proved, and as measured."""
+    """Show each constant as printed, proved and measured."""
     from halfspace_verification.constants.survey import survey
     from halfspace_verification.reports.constants import study_of
     from halfspace_verification.reports.publisher import Publisher

@@ -16,7 +16,11 @@ def explain(
         typer.Option(metavar="FILE", help="Show what this report of `verify --json` found of it."),
     ] = None,
 ) -> None:
-    """State a claim with its hypotheses, its bound, its errata and what it rests on."""
+    """State a lemma or a theorem, or list them all.
+
+    It shows the claim's hypotheses, its bound, the faults in the printed version, and what it
+    rests on.
+    """
     from halfspace_verification.reports.explain import rendering
     from halfspace_verification.reports.publisher import Publisher
 

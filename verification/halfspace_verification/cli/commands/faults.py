@@ -22,7 +22,10 @@ def faults(
     json: JsonOption = None,
     html: HtmlOption = None,
 ) -> None:
-    """Show which conformance check catches which seeded fault, and with what power."""
+    """Show which deliberate bugs `conform` catches.
+
+    It also measures how often a small bias is caught, at several sizes (a power curve).
+    """
     from halfspace_verification.conformance.survey import survey
     from halfspace_verification.reports.faults import rendering
     from halfspace_verification.reports.publisher import Publisher

@@ -40,7 +40,7 @@ def learn(
         ),
     ] = None,
     variant: Annotated[
-        Variant | None, Option(help="'none' is the paper's last step.", show_default="auto")
+        Variant | None, Option(help="How to round; 'none' is the paper's way.", show_default="auto")
     ] = None,
     extra_error: Annotated[
         float | None,
@@ -51,11 +51,11 @@ def learn(
         ),
     ] = None,
     error_weight: Annotated[
-        float | None, Option(metavar="W", help="Instead, tune for disagreement + W × error.")
+        float | None, Option(metavar="W", help="Instead, minimise disagreement + W × error.")
     ] = None,
     target: Annotated[
         str | None,
-        Option(metavar="E,T,R,D", help="Take the proved schedule for epsilon, tau, rho, delta."),
+        Option(metavar="E,T,R,D", help="Use the proved parameters for epsilon, tau, rho, delta."),
     ] = None,
     words: Annotated[
         int | None,
@@ -73,7 +73,12 @@ def learn(
     dimension: given.DimensionOption = None,
     any_range: given.AnyRangeOption = False,
 ) -> None:
-    """Learn a halfspace from a file, so that another lab can get the same one."""
+    """Learn a halfspace that another lab can reproduce.
+
+    The first lab gives --seed, and gets a model and a recipe: a small file with the seed and the
+    parameters. The second lab gives that --recipe with its own data. Equal digests mean equal
+    models.
+    """
     if (seed is None) == (recipe is None):
         raise BadInput("give either --seed, to make a recipe, or --recipe, to follow one")
     if recipe and (algorithm, variant, extra_error, error_weight, target) != (None,) * 5:

@@ -41,7 +41,10 @@ def plan(
     ] = None,
     json: JsonOption = None,
 ) -> None:
-    """Parameters, samples, time and the error budget for a target."""
+    """Find the samples and parameters that a learner needs.
+
+    It also estimates the time of one run, and shows what each step of the proof spends.
+    """
     from halfspace_verification import planning
     from halfspace_verification.reports.plan import rendering
     from halfspace_verification.reports.publisher import Publisher

@@ -23,7 +23,7 @@ def predict(
     decimal_comma: given.DecimalCommaOption = False,
     any_range: given.AnyRangeOption = False,
 ) -> None:
-    """Apply a model, and write each row's class to standard output as CSV."""
+    """Print each row's class under a model, as CSV."""
     from halfspace_verification.files import STANDARD_OUTPUT
     from halfspace_verification.labs import documents, predicting
     from halfspace_verification.reports.predictions import remarks, rendering

@@ -24,7 +24,7 @@ def scaling(
             "--learner",
             metavar="NAME",
             help="One of ours, such as 1, box or svm, or one of --file. Repeatable.",
-            show_default="all but the boosted",
+            show_default="all but box and foam",
         ),
     ] = None,
     file: LearnersFileOption = None,
@@ -43,7 +43,10 @@ def scaling(
     csv: CsvOption = None,
     latex: LatexOption = None,
 ) -> None:
-    """How the least samples grow with 1/epsilon, 1/tau and 1/rho."""
+    """Measure how fast the samples needed grow.
+
+    It finds the fewest samples that work as epsilon, tau or rho shrinks, and fits a power.
+    """
     from halfspace_verification.empirical import scaling as library
     from halfspace_verification.reports.publisher import Publisher
     from halfspace_verification.reports.scaling import study_of

@@ -4,7 +4,10 @@ import sys
 
 
 def serve() -> None:
-    """Answer conformance requests with the reference, one JSON object to a line."""
+    """Answer the requests of `conform` with our own code.
+
+    It reads one JSON object from each line of standard input, and prints the right answer.
+    """
     from halfspace_verification.conformance import serving
     from halfspace_verification.conformance.served import Served
 

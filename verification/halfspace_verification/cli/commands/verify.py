@@ -33,7 +33,7 @@ def verify(
         bool, typer.Option("--checks", help="List every check, though no claim is named.")
     ] = False,
     profile: Annotated[
-        Literal["quick", "full"], typer.Option(help="'full' adds larger instances and faults.")
+        Literal["quick", "full"], typer.Option(help="'full' adds larger cases, and bugs to catch.")
     ] = "quick",
     seed: SeedOption = 0,
     jobs: JobsOption = None,
@@ -48,7 +48,8 @@ def verify(
         typer.Option(metavar="EPSILON,TAU,RHO,DELTA", help="Run whole algorithms at this target."),
     ] = None,
     schedule: Annotated[
-        str, typer.Option(metavar="NAME", help="With --target: paper, sharp or empirical.")
+        str,
+        typer.Option(metavar="NAME", help="Parameters for --target: paper, sharp or empirical."),
     ] = "sharp",
     constant: Annotated[
         list[str] | None,
@@ -80,7 +81,7 @@ def verify(
     ] = None,
     data: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Measure the three algorithms with these rows as data."),
+        typer.Option(metavar="FILE", help="Run the three algorithms on samples of these rows."),
     ] = None,
     label: given.LabelOption = None,
     classes: given.ClassesOption = None,
@@ -92,7 +93,11 @@ def verify(
     sheet: given.SheetOption = None,
     decimal_comma: given.DecimalCommaOption = False,
 ) -> None:
-    """Test the paper's claims, and print a verdict for each."""
+    """Test the paper's claims, or your own learner.
+
+    Each check ends in a verdict. The exit status is 0 if all are as expected, 1 if one is not,
+    2 for bad input, and 3 if one was left undecided.
+    """
     from halfspace_verification import verify as library
     from halfspace_verification.registry import Setting, read_overrides
     from halfspace_verification.reports.publisher import Publisher
