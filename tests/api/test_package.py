@@ -85,7 +85,7 @@ def test_type_checkers_see_the_functions_that_run():
         for alias in line.names
     }
     assert sorted(seen) == sorted(rh.__all__)
-    assert all(inspect.unwrap(getattr(rh, name)) is inspect.unwrap(seen[name]) for name in seen)
+    assert all(getattr(rh, name) is seen[name] for name in seen)
 
 
 def test_the_version_is_the_projects_and_other_names_are_missing():

@@ -62,7 +62,11 @@ def plan(
     dimension: Number | None = None,
     words: Number | None = None,
 ) -> Plan:
-    """The plan for `rho`, or for the best ρ that `samples` buy. Give exactly one of the two.
+    """Find how many samples a learner needs, and the parameters to run it with.
+
+    The target is error `epsilon` on data with margin `tau`, except with probability `delta`, while
+    two runs differ with probability at most `rho`. Give `samples` in place of `rho` to find the
+    best ρ that they buy. The result's `schedule.parameters` has the samples and the parameters.
 
     `algorithm` is 1, 2 or 3, or the id of another learner. `words` sizes a book of `codebook`.
     """

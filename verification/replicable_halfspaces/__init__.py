@@ -74,31 +74,6 @@ _HOMES = {
 
 _NAMES_AT_HOME = {"constants": "survey"}
 
-_INTRODUCTIONS = {
-    "plan": """Find how many samples a learner needs, and the parameters to run it with.
-
-    The target is error `epsilon` on data with margin `tau`, except with probability `delta`, while
-    two runs differ with probability at most `rho`. The result's `schedule.parameters` has them.""",
-    "compare": """Set learners side by side: the samples and the time that each needs at a target.
-
-    It searches for each one's least samples, which can take minutes. A function marked with
-    `@learner` may stand among the `learners`. See docs/comparison.md.""",
-    "scaling": """Measure how fast the least samples grow as ε, τ or ρ shrinks, as exponents.
-
-    It searches at many targets, which can take minutes. See docs/constants.md.""",
-    "conform": """Test another implementation of the paper's steps against the specification.
-
-    The report has a verdict for each check. docs/conformance.md lists the operations.""",
-    "learn": """Learn a halfspace from a data file, so that a second lab can learn the same one.
-
-    A *recipe* holds the seed and every parameter. The result has the `model`, with its `digest`
-    and its `recipe`, and an estimate of the chance that two labs agree. See docs/learning.md.""",
-    "predict": """Classify the rows of a data file with the `model` that `learn` gave.
-
-    The result has a score for each row. A positive one means the second of its `classes`.""",
-}
-"""What a newcomer must know before a command's own docstring makes sense."""
-
 if TYPE_CHECKING:
     from halfspace_spec.parameters.target import Target
     from halfspace_verification.comparison.study import compare
@@ -144,24 +119,7 @@ else:  # Type checkers do not see this, so they report a misspelt name.
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         (home,) = (home for home, names in _HOMES.items() if name in names.split())
         found = getattr(_import_module(home), _NAMES_AT_HOME.get(name, name))
-        return globals().setdefault(name, _introduced(found) if name in _INTRODUCTIONS else found)
-
-    def _introduced(function):
-        import inspect
-        from functools import wraps
-        from pathlib import Path
-
-        @wraps(function)
-        def public(*arguments, **named):
-            call = inspect.signature(function).bind(*arguments, **named)
-            if "path" in call.arguments:
-                call.arguments["path"] = Path(call.arguments["path"])
-            return function(*call.args, **call.kwargs)
-
-        texts = _INTRODUCTIONS[function.__name__], function.__doc__ or ""
-        public.__doc__ = "\n\n".join(map(inspect.cleandoc, texts))
-        public.__module__ = __name__
-        return public
+        return globals().setdefault(name, found)
 
 
 def __dir__() -> list[str]:

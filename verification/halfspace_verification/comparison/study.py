@@ -47,7 +47,9 @@ def compare(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
-    """Proved samples, least samples and time, for the named `learners` or else for all.
+    """Set the named `learners`, or else all, side by side: proved samples, least samples and time.
+
+    The search for the least samples can take minutes. See docs/comparison.md.
 
     Functions marked with `@learner` or `@distribution` may stand among the names, and `file` adds
     those of a Python file. All but the times depends on the arguments alone, and not on `jobs`.

@@ -78,9 +78,10 @@ def conform(
     levels: Sequence[Level] = LEVELS,
     progress: Progress | None = None,
 ) -> ConformanceReport:
-    """Test a Python object whose methods are named like `exact_round` and `numeric_svm`.
+    """Test another implementation of the paper's steps against the specification.
 
-    A bare function stands for one operation.
+    `subject` has methods named like `exact_round` and `numeric_svm`, or is a bare function that
+    stands for one of them. The report has a verdict for each check. See docs/conformance.md.
     """
     checks, replay = checks_of(profile, seed, only, levels), replay_in_process(profile, seed)
     adapter = InProcess(as_object(subject, checks))

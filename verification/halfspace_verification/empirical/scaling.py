@@ -86,7 +86,10 @@ def scaling(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Scaling:
-    """The exponents of the least samples, for the named learners or else all but the boosted.
+    """Measure how fast the least samples grow as ε, τ or ρ shrinks, as exponents.
+
+    It takes the named learners, or else all but the boosted, and searches at many targets, which
+    can take minutes. See docs/constants.md.
 
     Functions marked with `@learner` or `@distribution` may stand among the names, and `file` adds
     those of a Python file. Each repeat searches every target afresh, and gives one slope a sweep.

@@ -50,12 +50,18 @@ class Learned(Displayed):
 
 
 def learn(
-    path: Path,
+    path: Path | str,
     plan: Recipe | str,
     reading: ReadOptions | None = None,
     options: RecipeOptions | None = None,
 ) -> Learned:
-    """Follow the recipe `plan`. If `plan` is a seed, first make a recipe as `options` ask."""
+    """Learn a halfspace from a data file, so that a second lab can learn the same one.
+
+    `plan` is a *recipe*, which holds the seed and every parameter, or a seed, from which a recipe
+    is first made as `options` ask. The result has the `model`, with its `digest` and its `recipe`,
+    and an estimate of the chance that two labs agree. See docs/learning.md.
+    """
+    path = Path(path)
     data = read_dataset(path, reading or ReadOptions(), plan if isinstance(plan, Recipe) else None)
     if options and options.target and not isinstance(plan, Recipe):
         data = data.with_direction()

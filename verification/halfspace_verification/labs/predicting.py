@@ -34,7 +34,11 @@ class Predictions(Displayed):
         return "; ".join(parts)
 
 
-def predict(model: Model, path: Path, reading: ReadOptions | None = None) -> Predictions:
-    data = read_unlabelled(path, reading or ReadOptions(), model.recipe)
+def predict(model: Model, path: Path | str, reading: ReadOptions | None = None) -> Predictions:
+    """Classify the rows of a data file with the `model` that `learn` gave.
+
+    The result has a score for each row. A positive one means the second of its `classes`.
+    """
+    data = read_unlabelled(Path(path), reading or ReadOptions(), model.recipe)
     scores = model.scores_of_rows(data.features)
     return Predictions(model.recipe.classes, scores, data.signs, data.notes)
