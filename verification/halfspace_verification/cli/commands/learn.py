@@ -7,12 +7,14 @@ from typer import Argument, Exit, Option
 
 from halfspace_spec.errors import BadInput
 from halfspace_spec.parameters.target import Target
-from halfspace_verification.cli import data_options as given
+from halfspace_verification.cli.data_options import reads_data
 from halfspace_verification.cli.options import JsonOption
+from halfspace_verification.datafiles.options import ReadOptions
 from halfspace_verification.files import STANDARD_OUTPUT
 from halfspace_verification.labs.options import RecipeOptions, Variant
 
 
+@reads_data()
 def learn(
     data: Annotated[Path, Argument(metavar="DATA", help="A data file, or - for standard input.")],
     seed: Annotated[
@@ -21,9 +23,6 @@ def learn(
     recipe: Annotated[
         Path | None, Option(metavar="FILE", help="Follow this recipe, or this model's.")
     ] = None,
-    label: given.LabelOption = None,
-    classes: given.ClassesOption = None,
-    columns: given.ColumnsOption = None,
     out: Annotated[
         Path | None, Option(metavar="MODEL", help="The model file.", show_default="a new name")
     ] = None,
@@ -63,15 +62,8 @@ def learn(
             metavar="M", help="For codebook with --target: the size of a book.", show_default="4096"
         ),
     ] = None,
-    file_type: given.FileTypeOption = None,
-    separator: given.SeparatorOption = None,
-    skip: given.SkipOption = None,
-    header: given.HeaderOption = None,
-    sheet: given.SheetOption = None,
-    first_index: given.FirstIndexOption = None,
-    decimal_comma: given.DecimalCommaOption = False,
-    dimension: given.DimensionOption = None,
-    any_range: given.AnyRangeOption = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Learn a halfspace that another lab can reproduce.
 
@@ -103,20 +95,6 @@ def learn(
     from halfspace_verification.reports.publisher import Publisher
 
     publisher = Publisher("learn", reads=(data, recipe), model=out, recipe=save_recipe, json=json)
-    reading = given.reading(
-        classes,
-        columns,
-        label=label,
-        file_type=file_type,
-        separator=separator,
-        skip=skip,
-        decimal_comma=decimal_comma,
-        header=header,
-        sheet=sheet,
-        dimension=dimension,
-        any_range=any_range,
-        first_index=first_index,
-    )
     plan = documents.load_recipe(recipe) if recipe else seed or ""
     learned = learning.learn(data, plan, reading, options)
     raise Exit(publish_learning(learned, data, publisher))

@@ -9,7 +9,7 @@ import typer
 
 from halfspace_spec.errors import BadInput
 from halfspace_spec.parameters.target import Target
-from halfspace_verification.cli import data_options as given
+from halfspace_verification.cli.data_options import as_options, reads_data
 from halfspace_verification.cli.options import (
     CsvOption,
     ExpectedFailuresOption,
@@ -21,8 +21,10 @@ from halfspace_verification.cli.options import (
     OnlyOption,
     SeedOption,
 )
+from halfspace_verification.datafiles.options import ReadOptions
 
 
+@reads_data(without=("first_index", "dimension", "any_range"))
 def verify(
     claims: Annotated[
         list[str] | None,
@@ -83,15 +85,8 @@ def verify(
         Path | None,
         typer.Option(metavar="FILE", help="Run the three algorithms on samples of these rows."),
     ] = None,
-    label: given.LabelOption = None,
-    classes: given.ClassesOption = None,
-    columns: given.ColumnsOption = None,
-    file_type: given.FileTypeOption = None,
-    separator: given.SeparatorOption = None,
-    skip: given.SkipOption = None,
-    header: given.HeaderOption = None,
-    sheet: given.SheetOption = None,
-    decimal_comma: given.DecimalCommaOption = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Test the paper's claims, or your own learner.
 
@@ -118,24 +113,13 @@ def verify(
     entries = read_entries(expected_failures) if expected_failures else []
     names = [*(claims or ()), *(only or ())]
     defined = read_definitions(file) if file else Definitions()
-    reading = given.reading(
-        classes,
-        columns,
-        label=label,
-        file_type=file_type,
-        separator=separator,
-        skip=skip,
-        decimal_comma=decimal_comma,
-        header=header,
-        sheet=sheet,
-    )
     replay, population = [f"--file={file}"] if file else [], None
     if data:
         from halfspace_verification.labs.population import read_population
 
         population = read_population(data, reading, note)
-        replay += [f"--data={data}", *given.as_options(reading)]
-    elif stray := given.as_options(reading):
+        replay += [f"--data={data}", *as_options(reading)]
+    elif stray := as_options(reading):
         raise BadInput(f"{stray[0]} says how to read --data, which is not given")
     setting = Setting(
         profile,
