@@ -127,9 +127,7 @@ def page(c: Comparison) -> str:
 
 
 def plot(c: Comparison, varied: Varied) -> str:
-    from matplotlib.ticker import NullLocator
-
-    from halfspace_verification.reports.plots import new_figure, svg
+    from halfspace_verification.reports.plots import new_figure, svg, sweep_axis
 
     panels: dict[str, Callable[[Measurement], float | None]] = {
         "proved samples": lambda m: m.proved,
@@ -146,11 +144,8 @@ def plot(c: Comparison, varied: Varied) -> str:
                 axes.plot(x, y, marker=marker, color=colour, markersize=4, lw=1.2, label=label)
             if any(value(m) for m in c.measurements):
                 axes.set_yscale("log")
-            axes.set(title=title, xlabel=SYMBOLS[varied], xscale="log")
-            axes.set_xticks(x, [f"{each:g}" for each in x])
-            axes.xaxis.set_minor_locator(NullLocator())
-            axes.xaxis.set_inverted(varied != "d")
-            axes.grid(axis="y", color="#e6e6e6")
+            axes.set(title=title, xlabel=SYMBOLS[varied])
+            sweep_axis(axes, x, shrinking=varied != "d")
         figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=5)
         return svg(figure)
 

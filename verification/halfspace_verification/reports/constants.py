@@ -140,8 +140,7 @@ def _plots(rows: list[Row]) -> list[str]:
         axes.set_yticks(range(len(names)), names, parse_math=False)
         axes.set_xlim(0.8, max(12, 1.3 * max(high)))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-        axes.grid(color="#e6e6e6")
-        axes.set_axisbelow(True)
+        axes.grid()
         return [svg(figure)]
 
 

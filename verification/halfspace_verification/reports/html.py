@@ -16,7 +16,6 @@ from halfspace_verification.printable import printable
 from halfspace_verification.reports import figures, findings
 from halfspace_verification.reports.claim_graph import tree_of
 from halfspace_verification.reports.explain import origin_of
-from halfspace_verification.reports.plots import results_plot
 from halfspace_verification.reports.tables import Table, results_table
 from halfspace_verification.results import Report, standing
 from halfspace_verification.verdicts import PASSES
@@ -47,6 +46,8 @@ def fragment(title: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
 
 def render(report: Report, claims: Mapping[str, Claim] | None = None) -> str:
     """The page of a run. `claims` holds a user's own, and ours with overridden constants."""
+    from halfspace_verification.reports.plots import results_plot
+
     known = {**all_claims(), **(claims or {})}
     grouped = findings.by_claim(report)
     on_claims = type(report) is Report  # The rows of `conform` are about a program.

@@ -1,6 +1,7 @@
 """Figures, drawn without pyplot so that no window or global state is involved."""
 
 import io
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
@@ -8,6 +9,8 @@ from itertools import groupby
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.ticker import NullLocator
 
 from halfspace_verification.printable import printable
 from halfspace_verification.results import Result
@@ -16,10 +19,14 @@ BOUND, LAW, MEASURED = "#b3261e", "#1a1a1a", "#1f6fb2"
 
 RARE, HUGE = 1e-9, 1e3
 
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
 _STYLE = {
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "grid.color": "#e6e6e6",
+    "axes.axisbelow": True,
     "legend.frameon": False,
     "svg.hashsalt": "halfspace",
     "svg.fonttype": "none",
@@ -30,13 +37,24 @@ _STYLE = {
 def new_figure(width: float, height: float) -> Iterator[Figure]:
     """A figure in the house style. Draw it and call `svg` inside the block."""
     with rc_context(_STYLE):  # type: ignore[arg-type]
-        yield Figure((width, height), layout="constrained")
+        yield Figure((width, height))
 
 
 def svg(figure: Figure) -> str:
+    # A figure that owns its layout engine is drawn twice when it is saved.
+    ConstrainedLayoutEngine().execute(figure)
     text = io.StringIO()
     figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
     return text.getvalue()
+
+
+def sweep_axis(axes: Axes, values: Sequence[float], shrinking: bool) -> None:
+    """A logarithmic x axis with a tick at each of the values."""
+    axes.set_xscale("log")
+    axes.set_xticks(values, [f"{value:g}" for value in values])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.xaxis.set_inverted(shrinking)
+    axes.grid(axis="y")
 
 
 def results_plot(results: Sequence[Result]) -> str | None:
@@ -75,6 +93,8 @@ def _draw_rows(axes: Axes, drawn: Sequence[Result]) -> None:
     if positive and min(values) >= 0 and max(positive) > spread * min(positive):
         axes.set_xscale("log")
         axes.set_xlim(min(positive) / 4, max(positive) * 2)
+        axes.xaxis.set_major_formatter(_power_of_ten)
+        axes.xaxis.set_minor_locator(NullLocator())
     rows = range(len(drawn))
     bands = [(row, r.low, r.high) for row, r in enumerate(drawn) if r.low is not None]
     if bands:
@@ -94,5 +114,9 @@ def _draw_rows(axes: Axes, drawn: Sequence[Result]) -> None:
     for tick, each in zip(axes.get_yticklabels(), drawn, strict=True):
         tick.set_fontweight("bold" if each.failed else "normal")
     axes.set_ylim(len(drawn) - 0.5, -0.5)
-    axes.grid(axis="x", color="#e6e6e6")
-    axes.set_axisbelow(True)
+    axes.grid(axis="x")
+
+
+def _power_of_ten(value: float, _: int) -> str:
+    """Matplotlib's own labels are formulas, whose parsing would take a quarter of a page's time."""
+    return "10" + str(round(math.log10(value))).translate(_RAISED) if 0 < value < math.inf else ""

@@ -60,13 +60,11 @@ def _figure(exponent: Exponent, value: float | None) -> str:
     return f"{value:z.2f}" if shown else ""
 
 
-def plot(exponents: list[Exponent], width: float = 9) -> str:
+def plot(exponents: list[Exponent]) -> str:
     """A panel for each sweep: the two proved schedules, and the least samples found."""
-    from matplotlib.ticker import NullLocator
+    from halfspace_verification.reports.plots import BOUND, LAW, MEASURED, new_figure, svg, sweep_axis
 
-    from halfspace_verification.reports.plots import BOUND, LAW, MEASURED, new_figure, svg
-
-    with new_figure(width, 3.2) as figure:
+    with new_figure(9, 3.2) as figure:
         panels = figure.subplots(1, len(exponents), sharey=True, squeeze=False)[0]
         for axes, each in zip(panels, exponents, strict=True):
             x = [point.value for point in each.points]
@@ -78,10 +76,7 @@ def plot(exponents: list[Exponent], width: float = 9) -> str:
                 y = [float(getattr(point, name) or "nan") for point in each.points]
                 axes.loglog(x, y, "o-", color=colour, markersize=3.5, linewidth=1.2, label=label)
             axes.set(title=title_of(each.algorithm), xlabel=SYMBOLS[each.varied])
-            axes.set_xticks(x, [f"{value:g}" for value in x])
-            axes.xaxis.set_minor_locator(NullLocator())
-            axes.invert_xaxis()
-            axes.grid(axis="y", color="#e6e6e6")
+            sweep_axis(axes, x, shrinking=True)
         panels[0].set_ylabel("samples")
         figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
         return svg(figure)
