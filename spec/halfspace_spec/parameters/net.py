@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from halfspace_spec.parameters.numbers import read_open_unit, require_positive
 
@@ -23,7 +24,7 @@ class NetParameters:
         """s², for the side s of the cubic grid."""
         return 4 * self.radius**2 / max(self.k, 4)
 
-    @property
+    @cached_property
     def norm_limit(self) -> int:
         """The net's integer vectors z have 0 < ‖z‖² ≤ this."""
         return math.floor((1 + self.radius) ** 2 / self.spacing_squared)

@@ -13,6 +13,7 @@ from scipy import stats
 
 from halfspace_verification.conformance import serving
 from halfspace_verification.conformance.served import Served
+from halfspace_verification.conformance.statistical.requests import TINY
 
 ROUND = {"op": "round", "z": ["3/10"], "beta": "1/4", "offsets": ["1/8"], "thresholds": ["1/2"]}
 SEED = "0123456789abcdef" * 2
@@ -75,6 +76,7 @@ def test_the_handshake_lists_each_level():
         ({"id": 1, **ROUND, "more": 1}, 1, "more: Extra"),
         ({"id": 1, "op": "round"}, 1, "z: Field required"),
         ({"id": 1, "op": "words", "seed": "", "label": "a", "count": 1 << 30}, 1, "the limit"),
+        ({"id": 1, "op": "grid", "seed": "", "k": 4300, "beta": "1" * 4000 + "/7"}, 1, "the limit"),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -82,6 +84,13 @@ def test_a_bad_line_gets_an_error_and_the_next_is_served(line, number, cause):
     refusal, answer = served(line, {"id": 2, **ROUND})
     assert refusal["id"] == number and cause in refusal["error"]
     assert answer == {"id": 2, "point": ["3/8"]}
+
+
+@pytest.mark.parametrize("name", TINY)
+def test_runs_whose_outputs_could_not_be_held_are_refused(name):
+    fields = {key: np.asarray(value).tolist() for key, value in TINY[name].items()}
+    fields |= {"seeds": [SEED] * 4000, "samples": fields["samples"] * 2000}
+    assert "needs 48,000,000 numbers" in ask(name, "statistical", **fields)["error"]
 
 
 @pytest.mark.clause("N-6")

@@ -68,7 +68,7 @@ def test_a_wrong_handshake_is_diagnosed(hello, diagnosis):
 @pytest.mark.parametrize(("asked", "spoken"), [(1, 1), (2, 2), (9, 2)])
 def test_serve_speaks_the_newest_version_that_both_know(asked, spoken):
     line = json.dumps({"id": 0, "op": "hello", "protocol": asked}).encode()
-    hello = serving.answer(Served(), line)
+    hello = json.loads(serving.answer(Served(), line))
     assert (hello["protocol"], "without" in hello) == (spoken, spoken == 2)
 
 

@@ -112,7 +112,7 @@ class FloatOperations:
         return score <= s
 
     def onto_ball(self, w: Floats) -> Floats:
-        return w / max(1.0, math.hypot(*w))
+        return w / norm if (norm := math.hypot(*w.tolist())) > 1 else w
 
     def iterate_weights(self, steps: int) -> Floats:
         return 2.0 * np.arange(1, steps + 1) / (steps * (steps + 1))
@@ -122,7 +122,7 @@ class FloatOperations:
         iterates = [np.zeros(examples.shape[1])]
         for t, x in enumerate(examples[:-1], 1):
             w = iterates[-1]
-            gradient = mu * w - (2 / s * x if self.inside_margin(w @ x, s) else 0)
+            gradient = mu * w - 2 / s * x if self.inside_margin(w.dot(x), s) else mu * w
             iterates.append(self.onto_ball(w - self.step_size(t, mu) * gradient))
         return np.asarray(self.iterate_weights(len(examples)) @ iterates)
 
@@ -221,14 +221,15 @@ class FloatOperations:
     def statistical_algorithm_2(self, **fields: Any) -> Message:
         return self._averaging(fields)
 
-    def statistical_algorithm_3(self, seeds: Sequence[str], **fields: Any) -> Message:
-        parameters = search_of(fields["samples"].shape[1], fields)
-        widest = max(fields["k"], fields["atoms"].shape[1])
-        require_at_most(len(seeds) * widest << parameters.log2_draws, MOST_CELLS, "numbers")
+    def statistical_algorithm_3(self, **fields: Any) -> Message:
+        seeds, parameters = fields["seeds"], search_of(fields["samples"].shape[1], fields)
+        require_room_for_runs(fields, 1 << parameters.log2_draws)
         draws = self.draws(seeds, parameters.net, parameters.log2_draws)
         lifted, j = draws @ self.matrices(seeds, fields), self.thresholds(seeds, parameters.window)
-        outputs = [self.search(self.sample(fields, each), lifted, j) for each in fields["samples"]]
-        return {"weights": np.stack(outputs, axis=1)}
+        runs = _each_once(
+            lambda S: self.search(self.sample(fields, S), lifted, j), fields["samples"]
+        )
+        return {"weights": runs.swapaxes(0, 1)}
 
     def net(self, parameters: NetParameters) -> Floats:
         return _listed(parameters)
@@ -236,10 +237,8 @@ class FloatOperations:
     def draws(self, seeds: Sequence[str], parameters: NetParameters, log2_draws: int) -> Floats:
         """For each seed, its points of the net."""
         if (H := net_of(parameters)).size <= MOST_LISTED:
-            net, uniforms = (
-                self.net(parameters),
-                self.uniforms_by_seed(seeds, "order", 1 << log2_draws),
-            )
+            net = self.net(parameters)
+            uniforms = self.uniforms_by_seed(seeds, "order", 1 << log2_draws)
             return np.asarray(net[(uniforms * len(net)).astype(int)])
         orders, count = (Random(f"order\n{seed}") for seed in seeds), range(1 << log2_draws)
         return np.array(
@@ -254,7 +253,7 @@ class FloatOperations:
 
     def _averaging(self, fields: Message) -> Message:
         seeds, k = fields["seeds"], fields["k"]
-        require_at_most(len(seeds) * len(fields["samples"]) * k, MOST_CELLS, "numbers")
+        require_room_for_runs(fields)
         z = np.array([self.mean(self.batch_vectors(fields, each)) for each in fields["samples"]])
         first, second = np.split(self.uniforms_by_seed(seeds, "grid", 2 * k)[:, None], 2, axis=-1)
         grid = self.grid(fields["beta"], first, second)
@@ -277,7 +276,13 @@ class FloatOperations:
         return _each_once(self.svm if by_svm else lambda S: self.boost_sgd(S, fields), batches)
 
 
-def _each_once(learn: Callable[[Floats], Floats], batches: Floats) -> Floats:
+def require_room_for_runs(fields: Message, draws: int = 1) -> None:
+    """For each seed there is a vector for each sample, and for each of the `draws`."""
+    vectors = len(fields["seeds"]) * max(len(fields["samples"]), draws)
+    require_at_most(vectors * max(fields["k"], fields["atoms"].shape[1]), MOST_CELLS, "numbers")
+
+
+def _each_once(learn: Callable[[Any], Floats], batches: Floats | Integers) -> Floats:
     """Large requests repeat a few batches many times."""
     distinct = {batch.tobytes(): batch for batch in batches}
     vectors = {key: learn(batch) for key, batch in distinct.items()}

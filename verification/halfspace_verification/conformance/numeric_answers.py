@@ -104,8 +104,7 @@ def stages(operation: Operation, request: Message) -> Iterator[tuple[Operation, 
     """The requests for the stages of a request, in order."""
 
     def stage(name: str, **more: object) -> tuple[Operation, Message]:
-        fields = {field: (request | more)[field] for field in NUMERIC[name].request.fields}
-        return NUMERIC[name], NUMERIC[name].request.read(fields, None)
+        return NUMERIC[name], NUMERIC[name].request.taken_from(request | more)
 
     if operation.name == "project_round_lift":
         yield stage("project")
@@ -133,7 +132,7 @@ def _settled(z: Floats, reach: Floats | float, grid: Grid) -> NDArray[np.bool]:
 def _nearest_allowed(request: Message, got: Floats) -> Message:
     """Of the one or two results that each coordinate may have, the nearer to the answer."""
     grid = Grid(request["beta"], request["offsets"], request["thresholds"])
-    low, high = (ak_round(request["z"], grid) for _ in range(2))
+    high = (low := ak_round(request["z"], grid)).copy()
     if (near := ~_settled(request["z"], TOLERANCE * (grid.beta + abs(request["z"])), grid)).any():
         z, beta = exact(request["z"][near]), Fraction(grid.beta)
         grid = Grid(beta, exact(grid.offsets[near]), exact(grid.thresholds[near]))

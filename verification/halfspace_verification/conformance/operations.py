@@ -54,6 +54,15 @@ class Shape:
         """The message as plain JSON values."""
         return self.model.model_validate(message).model_dump(mode="json")
 
+    def line(self, message: Message, **envelope: object) -> str:
+        """The message as JSON text, after the fields of the `envelope`."""
+        fields = self.model.model_validate(message).model_dump_json()
+        return f"{to_json(envelope).decode()[:-1]},{fields[1:]}"
+
+    def taken_from(self, known: Message) -> Message:
+        """A message of this shape, from fields among which are others."""
+        return self.read({name: known[name] for name in self.fields}, None)
+
 
 @dataclass(frozen=True, eq=False)
 class Operation:
@@ -73,10 +82,9 @@ class Operation:
     def line(self, number: int, request: Message) -> str:
         """The request as it is sent."""
         level = {} if self.level == "exact" else {"level": self.level}
-        message = {"id": number, "op": self.name, **level, **self.request.write(request)}
-        tight = to_json(message)
+        tight = self.request.line(request, id=number, op=self.name, **level)
         # Spaces help only a line that can be read, and `json` takes five times as long.
-        return json.dumps(message) if len(tight) < READABLE else tight.decode()
+        return json.dumps(json.loads(tight)) if len(tight) < READABLE else tight
 
     def shown(self, answer: Message) -> str:
         return clipped(json.dumps(self.answer.write(answer)))

@@ -43,6 +43,10 @@ class Effort:
     """Whether a failure is shrunk and explained, for a person to read."""
     full: bool = False
 
+    def draw(self, operation: Operation, name: str) -> Draw:
+        """The cases of one check, which depend on no other."""
+        return Draw.seeded(f"{self.seed}\n{operation.method}\n{name}")
+
 
 class Undecidable(Exception):
     """Raised by a probe whose case sits so near a tie that floats may go either way."""
@@ -90,7 +94,7 @@ def listed(
     def decide(adapter: Adapter) -> Finding:
         judged, adapter.patience = 0, patience
         try:
-            for failure in trial(adapter, _draw(operation, name, effort)):
+            for failure in trial(adapter, effort.draw(operation, name)):
                 if failure:
                     return reported(adapter, failure, effort)
                 judged += 1
@@ -99,10 +103,6 @@ def listed(
         return Finding(True, f"it is right on these {judged} cases", instances=judged)
 
     return exact_check(operation, name, decide, needs)
-
-
-def _draw(operation: Operation, name: str, effort: Effort) -> Draw:
-    return Draw.seeded(f"{effort.seed}\n{operation.method}\n{name}")
 
 
 def searched(
@@ -117,7 +117,7 @@ def searched(
 
     def decide(adapter: Adapter) -> Finding:
         obstacle = Untested(ALL_NEAR_TIES)
-        draw, judged = _draw(operation, name, effort), 0
+        draw, judged = effort.draw(operation, name), 0
         for _ in range(effort.cases + MOST_UNDECIDABLE):
             try:
                 failure = probe(adapter, draw)

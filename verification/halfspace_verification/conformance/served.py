@@ -16,7 +16,7 @@ from halfspace_reference.net import net_of
 from halfspace_reference.projection import jl_matrix
 from halfspace_reference.shared import Shared
 from halfspace_reference.svm import svm
-from halfspace_reference.vectors import Array
+from halfspace_reference.vectors import Array, example
 from halfspace_spec.errors import TooFewExamples
 from halfspace_spec.parameters.algorithm_2 import WORD_SIZED_BITS
 from halfspace_spec.parameters.finite_class import Window
@@ -27,12 +27,12 @@ from halfspace_verification.arrays import Floats
 from halfspace_verification.conformance.codebook import ExactCodebook, FloatCodebook
 from halfspace_verification.conformance.exact import (
     MOST_WORDS,
-    examples_of,
     objects,
     require_at_most,
+    require_sample,
     sgd_of,
 )
-from halfspace_verification.conformance.floats import MOST_CELLS
+from halfspace_verification.conformance.floats import MOST_CELLS, require_room_for_runs
 from halfspace_verification.conformance.operations import PROTOCOL, Message
 from halfspace_verification.fast.project_round_lift import from_exact
 from halfspace_verification.fast.shared import FastShared, FloatShared
@@ -89,16 +89,20 @@ def _averaged(fields: Message, n: int, bits: int, learner: Callable[[Array], Arr
     """Each sample's z is found once, since no seed enters it, and so is each batch's vector."""
     B, k = fields["batches"], fields["k"]
     require_at_most(k * fields["atoms"].shape[1], MOST_WORDS, "matrix entries")
+    require_room_for_runs(fields)
     rounding = Rounding(k, Fraction(fields["beta"] * math.sqrt(k)), MatrixKind(fields["kind"]))
     if (length := fields["samples"].shape[1]) < n * B:
         raise TooFewExamples(f"the run needs {n * B} examples and has {length}")
+    atoms, labels, read = fields["atoms"], fields["labels"], fields["samples"][:, : n * B]
+    require_sample(atoms, labels, read)
+    examples = {i: example(atoms[i], labels[i], bits) for i in np.unique(read).tolist()}
 
     @cache
     def vector(*batch: int) -> Array:
-        return learner(objects(list(examples_of(fields | {"indices": batch, "bits": bits}))))
+        return learner(objects([examples[index] for index in batch]))
 
-    samples = fields["samples"][:, : n * B].reshape(-1, B, n).tolist()
-    means = [average(starmap(vector, sample), B, 1 << bits) for sample in samples]
+    batches = read.reshape(-1, B, n).tolist()
+    means = [average(starmap(vector, sample), B, 1 << bits) for sample in batches]
     shared = map(FastShared, fields["seeds"])
     return {
         "weights": np.array([[from_exact(z, rounding, s).weights for z in means] for s in shared])

@@ -24,7 +24,7 @@ def serve(subject: object, requests: IO[bytes], answers: IO[bytes]) -> None:
     """Answer each line until the input ends."""
     with seldom_collecting():
         for line in _lines(requests):
-            answers.write(to_json(answer(subject, line)) + b"\n")
+            answers.write(answer(subject, line) + b"\n")
             answers.flush()
 
 
@@ -39,7 +39,7 @@ def seldom_collecting() -> Iterator[None]:
         gc.set_threshold(*before)
 
 
-def answer(subject: object, line: bytes) -> dict[str, Any]:
+def answer(subject: object, line: bytes) -> bytes:
     """Whatever goes wrong becomes an error answer, so that the next line is still served."""
     number = None
     try:
@@ -47,9 +47,13 @@ def answer(subject: object, line: bytes) -> dict[str, Any]:
         if type(request.get("id")) is not int:
             raise Malformed("a request needs an integer id")
         number = request.pop("id")
-        return {"id": number, **_dispatch(subject, request)}
+        if len(found := _dispatch(subject, number, request)) >= LONGEST_LINE:
+            raise Malformed(
+                f"the answer has {len(found):,} bytes, and the limit is {LONGEST_LINE:,}"
+            )
+        return found
     except Exception as error:
-        return {"id": number, "error": clipped(error) or type(error).__name__}
+        return to_json({"id": number, "error": clipped(error) or type(error).__name__})
 
 
 def read_object(line: bytes) -> dict[str, Any]:
@@ -64,15 +68,15 @@ def read_object(line: bytes) -> dict[str, Any]:
     return message
 
 
-def _dispatch(subject: object, request: dict[str, Any]) -> dict[str, Any]:
+def _dispatch(subject: object, number: int, request: dict[str, Any]) -> bytes:
     name, level = str(request.pop("op", None)), request.pop("level", "exact")
     if name == HELLO.name:
-        return introduce(subject, HELLO.request.read(request)["protocol"])
+        return to_json({"id": number} | introduce(subject, HELLO.request.read(request)["protocol"]))
     operation = OPERATIONS[level].get(name) if level in LEVELS else None
     if operation is None or not hasattr(subject, operation.method):
         raise Malformed(f"there is no operation {name!r} at the level {level!r}")
     found = getattr(subject, operation.method)(**operation.request.read(request))
-    return operation.answer.write(found)
+    return operation.answer.line(found, id=number).encode()
 
 
 def _lines(stream: IO[bytes]) -> Iterator[bytes]:

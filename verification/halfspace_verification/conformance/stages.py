@@ -27,10 +27,9 @@ REFERENCE = ExactCodebook()
 
 
 def expected(operation: Operation, request: Message) -> Message | Refusal:
-    """The reference's answer, in the form that an adapter gives it."""
-    fields = operation.request.read(request, None)
+    """The reference's answer to a request that has been read, as an adapter would give it."""
     try:
-        return operation.answer.read(getattr(REFERENCE, operation.method)(**fields), None)
+        return operation.answer.read(getattr(REFERENCE, operation.method)(**request), None)
     except ValueError as error:
         return Refusal(str(error))
 
@@ -74,7 +73,7 @@ def intermediate(name: str, request: Message) -> list[dict[str, Any]]:
 
 def _stage(name: str, known: Message, **more: object) -> Stages:
     operation = EXACT[name]
-    request = {field: (known | more)[field] for field in operation.request.fields}
+    request = operation.request.taken_from(known | more)
     answer = expected(operation, request)
     assert not isinstance(answer, Refusal), answer
     yield operation, request, answer

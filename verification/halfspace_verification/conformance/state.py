@@ -12,7 +12,6 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from halfspace_verification.conformance.adapter import Adapter, Answer, identical
-from halfspace_verification.conformance.drawing import Draw
 from halfspace_verification.conformance.failure import Failure
 from halfspace_verification.conformance.operations import ALL, Message, Operation
 from halfspace_verification.conformance.ordinary import ordinary
@@ -107,14 +106,13 @@ class Recital:
         return found
 
     def _requests(self, operation: Operation, adapter: Adapter) -> Iterator[Message]:
-        draw = Draw.seeded(f"{self.effort.seed}\n{operation.method}\n{NAME}")
+        draw = self.effort.draw(operation, NAME)
         for _ in range(CHAINS):
             yield from _chain(operation, adapter, ordinary(operation, adapter.offer, draw))
         for axis in numeric.AXES if operation.level == "numeric" else ():
             if axis.operation == operation.name and min(axis.quick, axis.most) >= LONG:
                 large = decidable(partial(axis.build, draw, LONG))
-                own = {key: large[key] for key in operation.request.fields}
-                yield from _chain(operation, adapter, own)
+                yield from _chain(operation, adapter, operation.request.taken_from(large))
 
 
 def _chain(operation: Operation, adapter: Adapter, request: Message) -> Iterator[Message]:

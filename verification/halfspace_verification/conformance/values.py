@@ -28,17 +28,16 @@ INTEGER = r"^-?[0-9]+$"
 RATIONAL = r"^-?[0-9]+(/[0-9]*[1-9][0-9]*)?$"
 
 
-def _exact(pattern: str, kind: Callable[[Any], Any], example: str) -> tuple[Any, ...]:
+def _exact(pattern: str, kind: Callable[..., Any], example: str) -> tuple[Any, ...]:
     matches = re.compile(pattern).fullmatch
 
     def read(value: Any, info: ValidationInfo) -> Any:
+        if type(value) is kind and info.context != WIRE:
+            return value
         if isinstance(value, str) and matches(value):
-            return kind(value)
-        if info.context != WIRE and not isinstance(value, bool):
-            if type(value) is kind:
-                return value
-            if isinstance(value, Integral):
-                return kind(int(value))
+            return kind(*map(int, value.split("/"))) if "/" in value else kind(int(value))
+        if info.context != WIRE and isinstance(value, Integral) and not isinstance(value, bool):
+            return kind(int(value))
         raise ValueError(f'an exact number must be a string such as "{example}"')
 
     schema = WithJsonSchema({"type": "string", "pattern": pattern})

@@ -62,7 +62,14 @@ def _figure(exponent: Exponent, value: float | None) -> str:
 
 def plot(exponents: list[Exponent]) -> str:
     """A panel for each sweep: the two proved schedules, and the least samples found."""
-    from halfspace_verification.reports.plots import BOUND, LAW, MEASURED, new_figure, svg, sweep_axis
+    from halfspace_verification.reports.plots import (
+        BOUND,
+        LAW,
+        MEASURED,
+        new_figure,
+        svg,
+        sweep_axis,
+    )
 
     with new_figure(9, 3.2) as figure:
         panels = figure.subplots(1, len(exponents), sharey=True, squeeze=False)[0]

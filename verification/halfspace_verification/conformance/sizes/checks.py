@@ -44,8 +44,7 @@ def _at_the_plan(operation: Operation, adapter: Adapter, draw: Draw) -> Iterator
 
 
 def _case(operation: Operation, adapter: Adapter, build: Callable[[], Message]) -> Failure | None:
-    fields = build()
-    request = operation.request.read({key: fields[key] for key in operation.request.fields}, None)
+    request = operation.request.taken_from(build())
     if operation is not EXACT["matrix"]:  # whose checks are named for their kind
         request = adapter.offer.fitted(operation, request)
     (got,) = adapter.ask(operation, [request])
