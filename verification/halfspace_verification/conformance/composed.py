@@ -12,7 +12,7 @@ from halfspace_verification.conformance.offers import NEWER, WITHOUT
 from halfspace_verification.conformance.state import SAME_PROCESS
 from halfspace_verification.core.check import Check
 from halfspace_verification.results import Result
-from halfspace_verification.verdicts import Evidence, Verdict
+from halfspace_verification.verdicts import PASSES, Evidence, Verdict
 
 
 @dataclass(frozen=True)
@@ -90,12 +90,11 @@ def _concluded(
     theorem: Theorem, stages: Sequence[Result], left_out: Sequence[str]
 ) -> tuple[Verdict, str]:
     """A wrong stage voids the proof. It does not refute the guarantee, which no run has tested."""
-    passes = Verdict.CHECKED, Verdict.SUPPORTED
-    unsettled = [each for each in stages if each.failed or each.verdict not in passes]
+    unsettled = [each for each in stages if each.failed or each.verdict not in PASSES]
     unsettled.sort(key=lambda each: (not each.failed, each.verdict is Verdict.INCONCLUSIVE))
     causes = [
         f"the canary of {each.check} survived"
-        if each.verdict in passes
+        if each.verdict in PASSES
         else f"{each.check} is {each.verdict}"
         for each in unsettled
     ] + [f"{name} was left out" for name in left_out]

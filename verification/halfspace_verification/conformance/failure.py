@@ -29,12 +29,13 @@ class Failure:
     first: Message | None = None
     """The request whose answer this one's is held against."""
 
+    @classmethod
+    def refused(cls, operation: Operation, request: Message, got: Refusal) -> "Failure":
+        return cls(operation, request, "PR-5", "it refused a valid request", "an answer", got)
+
     @property
     def size(self) -> int:
         return len(self.operation.line(1, self.request))
-
-    def at_size(self, n: int) -> "Failure":
-        return replace(self, cause=f"at the size {n:,}, {self.cause}")
 
     def finding(self, adapter: Adapter) -> Finding:
         witness = {"clause": self.clause, "request": adapter.shown(self.operation, self.request)}

@@ -94,11 +94,10 @@ def _pair(
     if operation.level == "numeric":
         true_answer(operation, first)  # for its refusal to judge a near-tie
     before, after = adapter.ask(operation, [first, second])
-    for request, answer in ((first, before), (second, after)):
-        if isinstance(answer, Refusal):
-            cause = "it refused a valid request"
-            return Failure(operation, request, "PR-5", cause, "an answer", answer)
-    assert not isinstance(before, Refusal) and not isinstance(after, Refusal)
+    if isinstance(before, Refusal):
+        return Failure.refused(operation, first, before)
+    if isinstance(after, Refusal):
+        return Failure.refused(operation, second, after)
     wanted = before
     if operation.name == "round" and len(before["point"]) == len(first["z"]):
         moved = np.add(before["point"], np.subtract(second["z"], first["z"]))

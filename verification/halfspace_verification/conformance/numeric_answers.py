@@ -82,7 +82,7 @@ def judge(operation: Operation, request: Message, got: Answer) -> Failure | None
         return Failure(operation, request, clause, cause, wanted, got)
 
     if isinstance(got, Refusal):
-        return failure("PR-5", "it refused a valid request", "an answer")
+        return Failure.refused(operation, request, got)
     if operation.name == "round":
         wanted = _nearest_allowed(request, got["point"])
         right = agree(wanted, got, request["beta"])

@@ -30,13 +30,12 @@ PATIENCE = 3
 
 class Program(Adapter):
     def __init__(
-        self,
-        command: Sequence[str],
-        timeout: float = DEFAULT_TIMEOUT,
-        log: Log | None = None,
+        self, command: Sequence[str], timeout: float = DEFAULT_TIMEOUT, log: Log | None = None
     ) -> None:
         if not command:
             raise BadInput("name the program to test: halfspace conform -- ./your-program")
+        if isinstance(command, str):
+            raise BadInput(f"give the command as a list of words, such as {command.split()}")
         if not 0 < timeout <= 86400:
             raise BadInput(f"the time-out must be over 0 and at most 86400 seconds, not {timeout}")
         self.command, self.timeout = list(command), timeout

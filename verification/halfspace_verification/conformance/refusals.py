@@ -29,7 +29,7 @@ def _refusals(operation: Operation, adapter: Adapter, draw: Draw) -> Iterator[Fa
     valid = ordinary(operation, adapter.offer, draw)
     (before,) = adapter.ask(operation, [valid])
     if isinstance(before, Refusal):
-        yield Failure(operation, valid, "PR-5", "it refused a valid request", "an answer", before)
+        yield Failure.refused(operation, valid, before)
     for flaw, change in _flaws(valid):
         request = operation.request.read(valid | change, None)
         got, then = adapter.ask(operation, [request, valid])

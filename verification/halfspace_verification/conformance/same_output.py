@@ -12,6 +12,7 @@ from halfspace_verification.arrays import Floats
 from halfspace_verification.conformance.adapter import TOLERANCE, Adapter, Refusal
 from halfspace_verification.conformance.drawing import Draw
 from halfspace_verification.conformance.failure import Failure
+from halfspace_verification.conformance.numeric_cases import LEAST_MARGIN
 from halfspace_verification.conformance.offers import VERSION_2
 from halfspace_verification.conformance.operations import NUMERIC, STATISTICAL, Message, Operation
 from halfspace_verification.conformance.ordinary import ordinary
@@ -54,9 +55,8 @@ def _wide(operation: Operation, adapter: Adapter, draw: Draw, k: int = K) -> Mes
             return request | {"z": draw.sevenths(k)}
         request["matrix"] = draw.sevenths(k, request["matrix"].shape[1])
     if "matrix" in request:  # Sevenths alone would put some scores exactly on a tie.
-        request["matrix"] += np.sin(np.arange(request["matrix"].size) + 1).reshape(
-            len(request["matrix"]), -1
-        )
+        matrix = request["matrix"]
+        matrix += np.sin(np.arange(matrix.size) + 1).reshape(matrix.shape)
     return request | ({"k": k} if "kind" in request else {})
 
 
@@ -64,7 +64,7 @@ def _nudged(operation: Operation, adapter: Adapter, draw: Draw) -> tuple[Message
     request = _wide(operation, adapter, draw)
     (field,) = request.keys() & {"z", "points", "vectors", "atoms"}
     nudge = 1 + NUDGE * draw.sevenths(*request[field].shape) / 3
-    slack = {"tau": max(request["tau"] - 1e-6, 1 / 50)} if "tau" in request else {}
+    slack = {"tau": max(request["tau"] - 1e-6, LEAST_MARGIN)} if "tau" in request else {}
     return request | slack, request | slack | {field: request[field] * nudge}
 
 
@@ -106,17 +106,16 @@ def _pairs(
             operation.request.read(each, None) for each in pair(operation, adapter, draw)
         )
         before, after = adapter.ask(operation, [first, second])
-        if isinstance(before, Refusal) or isinstance(after, Refusal):
-            request, got = (first, before) if isinstance(before, Refusal) else (second, after)
-            yield Failure(
-                operation, request, "PR-5", "it refused a valid request", "an answer", got
-            )
-            return
-        slips += _slipped(before[field], after[field])
-        cause = "two runs that round alike give outputs that are near, but not the same"
-        wanted = after | {field: before[field]}
-        failure = Failure(operation, second, "PR-19", cause, wanted, after, first=first)
-        yield failure if slips > ALLOWED else None
+        if isinstance(before, Refusal):
+            yield Failure.refused(operation, first, before)
+        elif isinstance(after, Refusal):
+            yield Failure.refused(operation, second, after)
+        else:
+            slips += _slipped(before[field], after[field])
+            cause = "two runs that round alike give outputs that are near, but not the same"
+            wanted = after | {field: before[field]}
+            failure = Failure(operation, second, "PR-19", cause, wanted, after, first=first)
+            yield failure if slips > ALLOWED else None
 
 
 def _slipped(before: Floats, after: Floats) -> bool:

@@ -6,12 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
-from halfspace_verification.conformance.adapter import (
-    Adapter,
-    Answer,
-    Refusal,
-    adapter_of,
-)
+from halfspace_verification.conformance.adapter import Adapter, Answer, Refusal, adapter_of
 from halfspace_verification.conformance.drawing import Draw
 from halfspace_verification.conformance.failure import Failure
 from halfspace_verification.conformance.offers import NOTHING, LeftOut, Needs

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from random import Random
 from tempfile import TemporaryDirectory
-from typing import Protocol, TypeVar
 
 from halfspace_verification.conformance.drawing import Draw
+from halfspace_verification.conformance.failure import Failure
 
 MOST_TRIES = 150
 """For each of the two searches."""
@@ -19,23 +19,15 @@ SALTS = 15
 """The first search fills a case of given lengths in so many other ways."""
 
 
-class Sized(Protocol):
-    @property
-    def size(self) -> int: ...
-
-
-F = TypeVar("F", bound=Sized)
-
-
 class Enough(BaseException):
     """Ends a search from inside Hypothesis, which would treat an `Exception` as a finding."""
 
 
-def shrunk(probe: Callable[[Draw], F | None], first: F, seed: int) -> F:
+def shrunk(probe: Callable[[Draw], Failure | None], first: Failure, seed: int) -> Failure:
     """The shortest failure among those that are met."""
-    found: list[tuple[F, list[int]]] = []
+    found: list[tuple[Failure, list[int]]] = []
 
-    def shortest() -> tuple[F, list[int]]:
+    def shortest() -> tuple[Failure, list[int]]:
         return min(found, key=lambda each: each[0].size)
 
     def fails(positive: Draw, others: Draw) -> bool:

@@ -42,8 +42,7 @@ NEIGHBOURS: dict[str, Callable[[Any], Any]] = {
     "s": lambda s: s * 3 / 4,
     "radius": lambda radius: radius * 3 / 4 if radius < 1 else 2 * radius,  # a net's, or a sphere's
     **dict.fromkeys(
-        ("k", "d", "number", "count", "j1", "threshold", "log2_draws"),
-        lambda value: value + 1,
+        ("k", "d", "number", "count", "j1", "threshold", "log2_draws"), lambda value: value + 1
     ),
     **dict.fromkeys(("z", "thresholds", "indices", "samples", "order"), lambda row: row[::-1]),
     **dict.fromkeys(("matrix", "examples", "hypotheses", "points"), lambda rows: rows[::-1]),

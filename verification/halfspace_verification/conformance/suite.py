@@ -96,7 +96,7 @@ def conform_program(
     only: Sequence[str] = (),
     levels: Sequence[Level] = LEVELS,
     timeout: float = DEFAULT_TIMEOUT,
-    transcript: Path | None = None,
+    transcript: Path | str | None = None,
     progress: Progress | None = None,
 ) -> ConformanceReport:
     """Test a program that speaks the protocol. It has ended by the time this returns.
@@ -105,7 +105,7 @@ def conform_program(
     """
     replay = _replay_of_program(command, profile, seed, timeout)
     checks = checks_of(profile, seed, only, levels)
-    record = Transcript(transcript) if transcript else None
+    record = Transcript(Path(transcript)) if transcript else None
     require_safe([record.output] if record else [])
     with (
         closing(record) if record else nullcontext(),

@@ -1,11 +1,9 @@
 """The survey of seeded faults, on the terminal and as a page."""
 
-from rich import box
-from rich.table import Table as Grid
-
 from halfspace_verification.conformance.survey import CURVE_ALPHA, FaultSurvey, PowerCurve
 from halfspace_verification.reports.json_text import json_text
 from halfspace_verification.reports.publisher import Rendering
+from halfspace_verification.reports.studies import drawn
 from halfspace_verification.reports.tables import Table
 from halfspace_verification.reports.terminal import console, plain
 
@@ -22,12 +20,7 @@ def _show(survey: FaultSurvey) -> None:
     out = console()
     tables = {"Which check catches which fault": _catches(survey, MOST_SHOWN)}
     for title, table in (tables | {_title(each): _power(each) for each in survey.curves}).items():
-        grid = Grid(box=box.SIMPLE_HEAD, pad_edge=False)
-        for heading in table.headings:
-            grid.add_column(heading, overflow="fold")
-        for row in table.shown:
-            grid.add_row(*map(plain, row))
-        out.print(plain(title, "bold"), grid)
+        out.print(plain(title, "bold"), drawn(table))
     out.print(plain(_summary(survey), "bold"), soft_wrap=True)
 
 

@@ -117,6 +117,6 @@ def _draw_rows(axes: Axes, drawn: Sequence[Result]) -> None:
     axes.grid(axis="x")
 
 
-def _power_of_ten(value: float, _: int) -> str:
+def _power_of_ten(value: float, _: float) -> str:
     """Matplotlib's own labels are formulas, whose parsing would take a quarter of a page's time."""
     return "10" + str(round(math.log10(value))).translate(_RAISED) if 0 < value < math.inf else ""

@@ -21,6 +21,14 @@ def failure_note(learner: int | str, place: str, cause: str, broken: bool) -> st
     return f"{title_of(learner)} {verdict} at {place}: {cause}."
 
 
+def drawn(table: Table) -> TerminalTable:
+    columns = (Column(plain(each), overflow="fold") for each in table.headings)
+    grid = TerminalTable(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for row in table.shown:
+        grid.add_row(*map(plain, row))
+    return grid
+
+
 @dataclass(frozen=True)
 class Study:
     document: BaseModel
@@ -46,11 +54,7 @@ class Study:
     def show(self) -> None:
         for study in self.preceded_by:
             study.show()
-        columns = (Column(plain(each), overflow="fold") for each in self.summary.headings)
-        table = TerminalTable(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-        for row in self.summary.shown:
-            table.add_row(*map(plain, row))
         out = console()
-        out.print(table)
+        out.print(drawn(self.summary))
         for note in self.notes:
             out.print(plain(note), soft_wrap=True)

@@ -85,13 +85,7 @@ FAMILIES = [
     Family("grid", "all-bits", "R-1", "thresholds-of-53-bits", lambda d: grid(d) | {"beta": 1}),
     Family("project", "general", "J-3", "unit-left-out", projection),
     Family("round", "general", "R-5", "offset-left-out", anywhere),
-    Family(
-        "round",
-        "negative",
-        "R-2",
-        "truncation-for-floor",
-        placed(off_a_tie, (-9, -1)),
-    ),
+    Family("round", "negative", "R-2", "truncation-for-floor", placed(off_a_tie, (-9, -1))),
     Family("round", "threshold-tie", "R-4", "tie-rounds-up", placed(lambda draw, u: 1 - u)),
     Family("round", "on-the-grid", "R-4", "tie-rounds-up", grid_point),
     Family(
@@ -102,11 +96,7 @@ FAMILIES = [
         placed(lambda draw, u: 1 - u + draw.choice(HAIR, -HAIR)),
     ),
     Family(
-        "round",
-        "far-cell",
-        "R-2",
-        "rounding-in-floats",
-        placed(off_a_tie, (-1 << 70, 1 << 70)),
+        "round", "far-cell", "R-2", "rounding-in-floats", placed(off_a_tie, (-1 << 70, 1 << 70))
     ),
     Family("lift", "general", "O-1", "direction-not-reduced", lifting),
     Family("project_round_lift", "general", "A1-4", "rounding-skipped", whole_step),

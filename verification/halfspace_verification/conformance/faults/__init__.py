@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from halfspace_spec.discovery import modules_of
+from halfspace_verification.arrays import Floats
 from halfspace_verification.conformance.adapter import InProcess
 from halfspace_verification.conformance.codebook import ExactCodebook, FloatCodebook
 from halfspace_verification.conformance.operations import ALL, PROTOCOL, Message, Operation
@@ -31,13 +32,20 @@ class Kind(StrEnum):
     FLOATS = "too short a float"
     LAW = "a draw has the wrong law"
     SEED = "the seed does not fix the randomness"
-    STEP_OF_THE_PAPER = "a step of the paper is changed or left out"
+    PAPER = "a step of the paper is changed or left out"
     EDGE = "an edge case is mishandled"
     SIZE = "it goes wrong past some size"
     STATE = "an answer depends on the process, or on earlier requests"
     SAME_OUTPUT = "one grid point gives different floats"
     REFUSAL = "an invalid request is accepted"
 
+
+AVERAGING = "algorithm_1 algorithm_2"
+ALGORITHMS = f"{AVERAGING} algorithm_3"
+LIFTING = f"project_round_lift {AVERAGING}"
+
+Step = Callable[..., Floats]
+"""The right method, as the one that replaces it is given it."""
 
 Right = Callable[[Message], Message]
 Wrong = Callable[[Right, Message], Message]
@@ -72,6 +80,33 @@ class Fault:
         adapter = InProcess(self.subject(), self.subject)
         adapter.greet()
         return adapter
+
+
+def given(field: str, change: Callable[..., object]) -> Wrong:
+    """One field of the request is changed."""
+    return lambda right, request: right(request | {field: change(request[field])})
+
+
+def answering(field: str, change: Callable[..., object]) -> Wrong:
+    """One field of the answer is changed."""
+
+    def wrong(right: Right, request: Message) -> Message:
+        answer = right(request)
+        return answer | {field: change(answer[field])}
+
+    return wrong
+
+
+def excusing(answer: Callable[[Message], Message]) -> Wrong:
+    """A request that has to be refused gets this answer."""
+
+    def wrong(right: Right, request: Message) -> Message:
+        try:
+            return right(request)
+        except ValueError:
+            return answer(request)
+
+    return wrong
 
 
 def exact_fault(name: str, kind: Kind, operations: str, wrong: Wrong) -> Fault:

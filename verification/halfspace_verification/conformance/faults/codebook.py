@@ -12,12 +12,18 @@ from halfspace_reference.vectors import exact
 from halfspace_verification.arrays import Floats
 from halfspace_verification.conformance.codebook import ExactCodebook
 from halfspace_verification.conformance.exact import objects
-from halfspace_verification.conformance.faults import Kind, Right, Wrong, exact_fault, float_fault
-from halfspace_verification.conformance.faults.exact_numbers import excusing, given
+from halfspace_verification.conformance.faults import (
+    Kind,
+    Right,
+    Step,
+    Wrong,
+    exact_fault,
+    excusing,
+    float_fault,
+    given,
+)
 from halfspace_verification.conformance.floats import normalised
 from halfspace_verification.conformance.operations import Message
-
-Step = Callable[..., Any]
 
 
 def _height_in_floats(right: Right, request: Message) -> Message:
@@ -53,11 +59,6 @@ def _long_z_shrunk(right: Right, request: Message) -> Message:
     return right(request | {"z": z if z @ z < request["radius"] ** 2 else z / (z @ z)})
 
 
-def _short_sample(right: Right, request: Message) -> Message:
-    size = request["batches"] * request["batch_size"]
-    return right(request | {"indices": np.resize(request["indices"], size)})
-
-
 def _one_book(right: Step, z: Floats, books: Floats, radius: float) -> Any:
     return right(z, books[:, :1], radius)
 
@@ -68,8 +69,6 @@ def _own_books(right: Step, z: Floats, books: Floats, radius: float) -> Any:
     return np.concatenate(list(each), axis=1)
 
 
-PAPER = Kind.STEP_OF_THE_PAPER
-
 FAULTS = [
     exact_fault("height-in-floats", Kind.FLOATS, "sphere", _height_in_floats),
     exact_fault(
@@ -77,7 +76,7 @@ FAULTS = [
     ),
     exact_fault("book-filled-by-words", Kind.DRAW_ORDER, "book", _filled_by_words),
     exact_fault("last-block-padded", Kind.DRAW_ORDER, "book", _padded),
-    exact_fault("nearest-word-wins", PAPER, "winner", _scoring(lambda g: math.isqrt(g @ g))),
+    exact_fault("nearest-word-wins", Kind.PAPER, "winner", _scoring(lambda g: math.isqrt(g @ g))),
     exact_fault("winner-by-rounded-words", Kind.FEW_BITS, "winner", _scoring(lambda _: 1)),
     exact_fault("first-block-alone", Kind.EDGE, "winner", given("words", lambda M: min(M, 64))),
     exact_fault("one-book-for-all", Kind.REUSED, "codebook_round", given("books", lambda _: 1)),
@@ -94,19 +93,26 @@ FAULTS = [
         lambda right, r: right(r) if any(r["z"]) else {"direction": [0] * len(r["z"])},
     ),
     exact_fault("long-z-shrunk", Kind.EDGE, "codebook_round", _long_z_shrunk),
-    exact_fault("codebook-of-one-batch", PAPER, "codebook", given("batches", lambda _: 1)),
+    exact_fault("codebook-of-one-batch", Kind.PAPER, "codebook", given("batches", lambda _: 1)),
     exact_fault("codebook-ignores-labels", Kind.LABELS, "codebook", given("labels", np.abs)),
-    exact_fault("codebook-of-a-short-sample", Kind.EDGE, "codebook", _short_sample),
-    float_fault("no-height", PAPER, "codebook_round", heights=lambda right, z, R: 0 * right(z, R)),
+    exact_fault(
+        "codebook-of-a-short-sample",
+        Kind.EDGE,
+        "codebook",
+        given("indices", lambda i: np.tile(i, 2)),
+    ),
+    float_fault(
+        "no-height", Kind.PAPER, "codebook_round", heights=lambda right, z, R: 0 * right(z, R)
+    ),
     float_fault(
         "height-of-the-radius",
-        PAPER,
+        Kind.PAPER,
         "codebook_round",
         heights=lambda right, z, R: right(0 * z, R),
     ),
     float_fault(
         "nearest-word-wins",
-        PAPER,
+        Kind.PAPER,
         "codebook_round",
         winners=lambda right, books, u: right(normalised(books), u),
     ),

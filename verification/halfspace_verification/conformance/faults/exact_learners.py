@@ -22,12 +22,18 @@ from halfspace_verification.conformance.exact import (
     objects,
     search_of,
 )
-from halfspace_verification.conformance.faults import Kind, Right, Wrong, exact_fault
-from halfspace_verification.conformance.faults.exact_numbers import given, wrapped
+from halfspace_verification.conformance.faults import (
+    ALGORITHMS,
+    AVERAGING,
+    Kind,
+    Right,
+    Wrong,
+    exact_fault,
+    given,
+)
+from halfspace_verification.conformance.faults.exact_numbers import wrapped
 from halfspace_verification.conformance.floats import FloatOperations
 from halfspace_verification.conformance.operations import Message
-
-AVERAGING, ALGORITHMS = "algorithm_1 algorithm_2", "algorithm_1 algorithm_2 algorithm_3"
 
 
 def _svm_in_floats(_: Right, request: Message) -> Message:
@@ -166,7 +172,7 @@ FAULTS = [
     exact_fault("inseparable-gives-a-vector", Kind.EDGE, "svm", _always_a_vector),
     exact_fault(
         "sum-for-mean",
-        Kind.STEP_OF_THE_PAPER,
+        Kind.PAPER,
         "average",
         lambda right, request: {"z": right(request)["z"] * len(request["vectors"])},
     ),
@@ -176,7 +182,7 @@ FAULTS = [
     exact_fault("margin-tie-outside", Kind.EDGE, "sgd", _descent(lambda S: S - 1)),
     exact_fault("always-normalised", Kind.STEPS, "boost_sgd", given("form", lambda _: "printed")),
     exact_fault("last-of-equal-runs", Kind.EDGE, "boost_sgd", _parts_reversed),
-    exact_fault("zero-in-the-net", Kind.STEP_OF_THE_PAPER, "net", _zero_in_the_net),
+    exact_fault("zero-in-the-net", Kind.PAPER, "net", _zero_in_the_net),
     exact_fault(
         "rank-in-a-float",
         Kind.OVERFLOW,
@@ -185,12 +191,12 @@ FAULTS = [
     ),
     exact_fault(
         "fixed-threshold",
-        Kind.STEP_OF_THE_PAPER,
+        Kind.PAPER,
         "threshold",
         lambda _, request: {"threshold": (request["j0"] + request["j1"]) // 2},
     ),
     exact_fault("order-by-remainder", Kind.DRAW_ORDER, "order", _by_remainder),
-    exact_fault("best-for-first", Kind.STEP_OF_THE_PAPER, "finite_learner", _choosing(_best)),
+    exact_fault("best-for-first", Kind.PAPER, "finite_learner", _choosing(_best)),
     exact_fault(
         "threshold-strict", Kind.EDGE, "finite_learner", given("mistakes", lambda each: each + 1)
     ),
@@ -210,7 +216,7 @@ FAULTS = [
     exact_fault("unread-atom-refused", Kind.EDGE, "algorithm_1", _every_atom_checked),
     exact_fault(
         "constant-output",
-        Kind.STEP_OF_THE_PAPER,
+        Kind.PAPER,
         ALGORITHMS,
         lambda right, request: {"direction": [1] * len(right(request)["direction"])},
     ),

@@ -4,7 +4,6 @@ import hashlib
 import math
 import re
 import unicodedata
-from collections.abc import Callable
 from fractions import Fraction
 from statistics import NormalDist
 
@@ -13,35 +12,15 @@ import numpy as np
 from halfspace_reference.shared import Shared
 from halfspace_spec.parameters.numbers import GAUSSIAN_BITS, WORD_BITS
 from halfspace_verification.conformance.exact import objects
-from halfspace_verification.conformance.faults import Kind, Right, Wrong, exact_fault
+from halfspace_verification.conformance.faults import (
+    Kind,
+    Right,
+    answering,
+    exact_fault,
+    excusing,
+    given,
+)
 from halfspace_verification.conformance.operations import Message
-
-
-def given(field: str, change: Callable[..., object]) -> Wrong:
-    """One field of the request is changed."""
-    return lambda right, request: right(request | {field: change(request[field])})
-
-
-def answering(field: str, change: Callable[..., object]) -> Wrong:
-    """One field of the answer is changed."""
-
-    def wrong(right: Right, request: Message) -> Message:
-        answer = right(request)
-        return answer | {field: change(answer[field])}
-
-    return wrong
-
-
-def excusing(answer: Callable[[Message], Message]) -> Wrong:
-    """A request that has to be refused gets this answer."""
-
-    def wrong(right: Right, request: Message) -> Message:
-        try:
-            return right(request)
-        except ValueError:
-            return answer(request)
-
-    return wrong
 
 
 def wrapped(value: int, bits: int) -> int:
@@ -192,5 +171,5 @@ FAULTS = [
         given("vector", lambda v: [-entry for entry in v] if v[0] < 0 else v),
     ),
     exact_fault("digest-with-spaces", Kind.EDGE, "output", _spaced_digest),
-    exact_fault("tie-counted-correct", Kind.STEP_OF_THE_PAPER, "mistakes", _ties_are_right),
+    exact_fault("tie-counted-correct", Kind.PAPER, "mistakes", _ties_are_right),
 ]

@@ -14,8 +14,14 @@ from halfspace_reference.shared import Shared
 from halfspace_reference.vectors import Array, cleared, exact
 from halfspace_spec.parameters.rounding import MatrixKind
 from halfspace_verification.conformance.exact import objects
-from halfspace_verification.conformance.faults import Kind, Right, Wrong, exact_fault
-from halfspace_verification.conformance.faults.exact_numbers import answering, given
+from halfspace_verification.conformance.faults import (
+    Kind,
+    Right,
+    Wrong,
+    answering,
+    exact_fault,
+    given,
+)
 from halfspace_verification.conformance.operations import Message
 
 
@@ -78,7 +84,7 @@ FAULTS = [
     exact_fault("unit-left-out", Kind.SCALE, "project", given("kind", lambda _: "rademacher")),
     exact_fault(
         "offset-left-out",
-        Kind.STEP_OF_THE_PAPER,
+        Kind.PAPER,
         "round",
         lambda right, request: {"point": right(request)["point"] - request["offsets"]},
     ),
@@ -93,13 +99,13 @@ FAULTS = [
     ),
     exact_fault(
         "rounding-skipped",
-        Kind.STEP_OF_THE_PAPER,
+        Kind.PAPER,
         "project_round_lift",
         _whole_step(lambda A, z, _: A.times(z)),
     ),
     exact_fault(
         "rounded-before-projecting",
-        Kind.STEP_OF_THE_PAPER,
+        Kind.PAPER,
         "project_round_lift",
         _whole_step(lambda A, z, request: A.times(_rounded(z, request))),
     ),

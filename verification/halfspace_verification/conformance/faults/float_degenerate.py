@@ -1,20 +1,16 @@
 """Float faults on degenerate data, and on what must be refused."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from halfspace_reference.rounding import Grid
 from halfspace_verification.arrays import Floats, Integers
-from halfspace_verification.conformance.faults import Kind, float_fault
+from halfspace_verification.conformance.faults import AVERAGING, LIFTING, Kind, Step, float_fault
 from halfspace_verification.conformance.floats import normalised
 from halfspace_verification.conformance.operations import Message
 
-Step = Callable[..., Floats]
-
 LEARNERS = "svm sgd algorithm_1 algorithm_2 algorithm_3"
-LIFTING = "project_round_lift algorithm_1 algorithm_2"
 
 
 def norm_has_floor(right: Step, atoms: Floats, labels: Any) -> Floats:
@@ -85,9 +81,7 @@ FAULTS = [
     float_fault("near-unit-rows-kept", Kind.LOADER, LEARNERS, examples=near_unit_rows_kept),
     float_fault("small-cells-dropped", Kind.LOADER, LEARNERS, examples=small_cells_dropped),
     float_fault("whole-table-is-checked", Kind.EDGE, LEARNERS, sample=whole_table_is_checked),
-    float_fault(
-        "last-batch-is-padded", Kind.EDGE, "algorithm_1 algorithm_2", batches=last_batch_is_padded
-    ),
+    float_fault("last-batch-is-padded", Kind.EDGE, AVERAGING, batches=last_batch_is_padded),
     float_fault("duplicates-count-once", Kind.LOADER, "algorithm_3", search=duplicates_count_once),
     float_fault(
         "zero-mean-returns-early", Kind.EDGE, LIFTING, project_round_lift=zero_mean_returns_early

@@ -6,9 +6,7 @@ import numpy as np
 
 from halfspace_reference.rounding import Grid
 from halfspace_verification.arrays import Floats
-from halfspace_verification.conformance.faults import Kind, float_fault
-
-Step = Callable[..., Floats]
+from halfspace_verification.conformance.faults import Kind, Step, float_fault
 
 PROJECTING = "project algorithm_1 algorithm_2 algorithm_3"
 ROUNDING = "round algorithm_1 algorithm_2"
@@ -86,6 +84,6 @@ FAULTS = [
         "own-gaussians-cut-at-3.5",
         Kind.LAW,
         "algorithm_3",
-        matrices=lambda right, *given: right(*given).clip(-3.5, 3.5),
+        matrices=lambda right, *arguments: right(*arguments).clip(-3.5, 3.5),
     ),
 ]

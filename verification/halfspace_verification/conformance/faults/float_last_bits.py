@@ -7,10 +7,7 @@ import numpy as np
 
 from halfspace_reference.rounding import Grid
 from halfspace_verification.arrays import Floats
-from halfspace_verification.conformance.faults import Kind, float_fault
-from halfspace_verification.conformance.faults.float_rounding import Step
-
-LIFTING = "project_round_lift algorithm_1 algorithm_2"
+from halfspace_verification.conformance.faults import LIFTING, Kind, Step, float_fault
 
 
 def point_by_remainder(_: Callable[..., Floats], z: Floats, grid: Grid) -> Floats:

@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from halfspace_verification.arrays import Floats, Integers
-from halfspace_verification.conformance.faults import Fault, Kind, float_fault
-from halfspace_verification.conformance.faults.float_rounding import Step
+from halfspace_verification.conformance.faults import (
+    ALGORITHMS,
+    AVERAGING,
+    Fault,
+    Kind,
+    Step,
+    float_fault,
+)
 from halfspace_verification.conformance.floats import normalised
-
-PAPER = Kind.STEP_OF_THE_PAPER
-ALGORITHMS = "algorithm_1 algorithm_2 algorithm_3"
 
 
 def _library_svm(name: str, loss: str) -> Fault:
@@ -30,7 +33,7 @@ def _library_svm(name: str, loss: str) -> Fault:
     return float_fault(name, Kind.LIBRARY_SVM, "svm", svm=svm)
 
 
-def _with_an_intercept(right: Step, atoms: Floats, **fields: Any) -> Any:
+def _with_an_intercept(right: Any, atoms: Floats, **fields: Any) -> Any:
     longer = np.column_stack([normalised(atoms), np.ones(len(atoms))])
     return {"vector": normalised(right(atoms=longer, **fields)["vector"][:-1])}
 
@@ -66,8 +69,12 @@ FAULTS = [
     float_fault("uniform-weights", Kind.STEPS, "sgd", iterate_weights=lambda _, T: np.ones(T) / T),
     float_fault("t-frozen", Kind.STEPS, "sgd", step_size=lambda right, t, mu: right(1, mu)),
     float_fault("t-off-by-one", Kind.STEPS, "sgd", step_size=lambda right, t, mu: right(t + 1, mu)),
-    float_fault("no-projection-onto-the-ball", PAPER, "sgd algorithm_2", onto_ball=lambda _, w: w),
-    float_fault("first-run-kept", PAPER, "algorithm_2", best=lambda _, results, __: results[0]),
+    float_fault(
+        "no-projection-onto-the-ball", Kind.PAPER, "sgd algorithm_2", onto_ball=lambda _, w: w
+    ),
+    float_fault(
+        "first-run-kept", Kind.PAPER, "algorithm_2", best=lambda _, results, __: results[0]
+    ),
     float_fault("first-label-positive", Kind.LABELS, "svm sgd", examples=_first_label_positive),
     float_fault(
         "labels-of-0-and-1",
@@ -77,18 +84,16 @@ FAULTS = [
     ),
     float_fault(
         "x-left-unnormalised",
-        PAPER,
+        Kind.PAPER,
         "svm sgd algorithm_2",
         examples=lambda _, atoms, labels: atoms * np.c_[labels],
     ),
-    float_fault("sum-for-mean", PAPER, "algorithm_1 algorithm_2", mean=lambda _, w: w.sum(axis=0)),
-    float_fault(
-        "mean-normalised", PAPER, "algorithm_1 algorithm_2", mean=lambda _, w: normalised(w.sum(0))
-    ),
+    float_fault("sum-for-mean", Kind.PAPER, AVERAGING, mean=lambda _, w: w.sum(axis=0)),
+    float_fault("mean-normalised", Kind.PAPER, AVERAGING, mean=lambda _, w: normalised(w.sum(0))),
     float_fault(
         "batches-share-samples",
         Kind.SHARED_STREAM,
-        "algorithm_1 algorithm_2",
+        AVERAGING,
         batches=lambda right, examples, count, size: right(examples, count, size)[[0] * count],
     ),
     float_fault(
@@ -98,21 +103,23 @@ FAULTS = [
         **{f"statistical_{name}": _first_sample_for_all for name in ALGORITHMS.split()},
     ),
     float_fault(
-        "tie-counted-correct", PAPER, "algorithm_3", mistakes=lambda _, s: (s < 0).sum(axis=-1)
+        "tie-counted-correct", Kind.PAPER, "algorithm_3", mistakes=lambda _, s: (s < 0).sum(axis=-1)
     ),
-    float_fault("best-for-first", PAPER, "finite_learner algorithm_3", first_passing=_best_draw),
+    float_fault(
+        "best-for-first", Kind.PAPER, "finite_learner algorithm_3", first_passing=_best_draw
+    ),
     float_fault(
         "fixed-threshold",
-        PAPER,
+        Kind.PAPER,
         "algorithm_3",
         threshold=lambda right, uniforms, j0, j1: right(0 * uniforms + 0.5, j0, j1),
     ),
     float_fault(
         "constant-output",
-        PAPER,
+        Kind.PAPER,
         ALGORITHMS,
         direction=lambda _, results: normalised(np.ones_like(results)),
-        search=lambda right, *given: normalised(np.ones_like(right(*given))),
+        search=lambda right, *arguments: normalised(np.ones_like(right(*arguments))),
     ),
-    float_fault("output-not-normalised", PAPER, "algorithm_1", direction=lambda _, w: w),
+    float_fault("output-not-normalised", Kind.PAPER, "algorithm_1", direction=lambda _, w: w),
 ]

@@ -10,11 +10,17 @@ import numpy as np
 
 from halfspace_reference.rounding import Grid
 from halfspace_verification.arrays import Floats
-from halfspace_verification.conformance.faults import Fault, Kind, float_fault
+from halfspace_verification.conformance.faults import (
+    AVERAGING,
+    LIFTING,
+    Fault,
+    Kind,
+    Step,
+    float_fault,
+)
 from halfspace_verification.conformance.floats import FloatOperations, normalised
 
 RIGHT = FloatOperations()
-Step = Callable[..., Any]
 
 
 def biased(bias: float) -> Fault:
@@ -78,7 +84,7 @@ def _in_binary32(right: Step, z: Floats, grid: Grid) -> Any:
     return right(z.astype(np.float32).astype(np.float64), grid)
 
 
-def _grid_for_each_point(right: Step, seed: str, points: Floats, **fields: Any) -> Any:
+def _grid_for_each_point(right: Any, seed: str, points: Floats, **fields: Any) -> Any:
     each = (right(f"{seed}{i}", points=z[None], **fields)["points"] for i, z in enumerate(points))
     return {"points": np.concatenate(list(each), axis=1)}
 
@@ -97,8 +103,6 @@ def _never_reseeded() -> Step:
 def _seeded_by_the_data(right: Step, seed: str, points: Floats, **fields: Any) -> Any:
     return right(f"{seed}{len(points)}", points=points, **fields)
 
-
-AVERAGING = "project_round_lift algorithm_1 algorithm_2"
 
 FAULTS = [
     _scaled("scale-of-1", lambda k, d: 1),
@@ -121,8 +125,8 @@ FAULTS = [
     _grid("one-threshold-for-all", Kind.REUSED, lambda o, u: (o, _first_along(-1, u))),
     _grid("one-offset-for-all", Kind.REUSED, lambda o, u: (_first_along(-1, o), u)),
     _grid("offset-as-threshold", Kind.REUSED, lambda o, u: (o, o)),
-    _grid("no-offset", Kind.STEP_OF_THE_PAPER, lambda o, u: (0 * o, u)),
-    _grid("nearest-neighbour", Kind.STEP_OF_THE_PAPER, lambda o, u: (o, 0 * u + 0.5)),
+    _grid("no-offset", Kind.PAPER, lambda o, u: (0 * o, u)),
+    _grid("nearest-neighbour", Kind.PAPER, lambda o, u: (o, 0 * u + 0.5)),
     float_fault("truncation-for-floor", Kind.TRUNCATION, "round", round=_truncating),
     float_fault("rounding-in-binary32", Kind.FLOATS, "round", round=_in_binary32),
     float_fault(
@@ -132,10 +136,7 @@ FAULTS = [
         round=lambda right, z, grid: right(z, replace(grid, thresholds=1 - grid.thresholds)),
     ),
     float_fault(
-        "a-grid-for-each-point",
-        Kind.STEP_OF_THE_PAPER,
-        "round",
-        statistical_round=_grid_for_each_point,
+        "a-grid-for-each-point", Kind.PAPER, "round", statistical_round=_grid_for_each_point
     ),
     float_fault(
         "repeats-share-a-stream",
@@ -154,23 +155,20 @@ FAULTS = [
     float_fault(
         "data-consumes-the-seed", Kind.SEED, "round", statistical_round=_seeded_by_the_data
     ),
-    float_fault("rounding-skipped", Kind.STEP_OF_THE_PAPER, AVERAGING, round=lambda _, z, grid: z),
+    float_fault("rounding-skipped", Kind.PAPER, LIFTING, round=lambda _, z, grid: z),
     float_fault(
-        "rounded-before-projecting",
-        Kind.STEP_OF_THE_PAPER,
-        AVERAGING,
-        project_round_lift=_rounded_first,
+        "rounded-before-projecting", Kind.PAPER, LIFTING, project_round_lift=_rounded_first
     ),
     float_fault(
         "pitch-for-beta",
         Kind.SCALE,
-        "algorithm_1 algorithm_2",
+        AVERAGING,
         grid=lambda right, beta, o, u: right(beta / math.sqrt(o.shape[-1]), o, u),
     ),
     float_fault(
         "kind-ignored",
         Kind.LAW,
-        "algorithm_1 algorithm_2",
+        AVERAGING,
         entries=lambda right, uniforms, _: right(uniforms, "gaussian"),
     ),
 ]

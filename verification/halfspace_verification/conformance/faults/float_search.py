@@ -10,9 +10,7 @@ import numpy as np
 
 from halfspace_spec.parameters.net import NetParameters
 from halfspace_verification.arrays import Floats, Integers
-from halfspace_verification.conformance.faults import Kind, float_fault
-
-Step = Callable[..., Floats]
+from halfspace_verification.conformance.faults import Kind, Step, float_fault
 
 SEARCHING = "finite_learner algorithm_3"
 
@@ -92,10 +90,7 @@ FAULTS = [
     ),
     float_fault("search-is-capped", Kind.EDGE, SEARCHING, first_passing=search_is_capped),
     float_fault(
-        "late-block-gives-its-best",
-        Kind.STEP_OF_THE_PAPER,
-        SEARCHING,
-        first_passing=late_block_gives_its_best,
+        "late-block-gives-its-best", Kind.PAPER, SEARCHING, first_passing=late_block_gives_its_best
     ),
     float_fault("one-point-per-direction", Kind.LAW, "algorithm_3", net=one_point_per_direction),
     float_fault("rank-has-15-bits", Kind.LAW, "algorithm_3", rank=rank_has_15_bits),

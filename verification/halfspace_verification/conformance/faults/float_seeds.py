@@ -8,12 +8,8 @@ from typing import Any
 import numpy as np
 
 from halfspace_verification.arrays import Floats
-from halfspace_verification.conformance.faults import Fault, Kind, float_fault
+from halfspace_verification.conformance.faults import ALGORITHMS, Fault, Kind, Step, float_fault
 from halfspace_verification.conformance.operations import Message
-
-Step = Callable[..., Floats]
-
-ALGORITHMS = "algorithm_1 algorithm_2 algorithm_3"
 
 
 def reading_seeds(

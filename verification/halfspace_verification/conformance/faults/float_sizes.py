@@ -8,12 +8,8 @@ import numpy as np
 
 from halfspace_reference.rounding import Grid, ak_index
 from halfspace_verification.arrays import Floats, Integers
-from halfspace_verification.conformance.faults import Kind, float_fault
+from halfspace_verification.conformance.faults import AVERAGING, LIFTING, Kind, Step, float_fault
 from halfspace_verification.conformance.operations import Message
-
-Step = Callable[..., Floats]
-
-LIFTING = "project_round_lift algorithm_1 algorithm_2"
 
 
 def wide_kernel_skips_tail(right: Step, matrices: Floats, vectors: Floats) -> Floats:
@@ -109,7 +105,7 @@ def mistakes_skip_last_block(right: Callable[..., Integers], scores: Floats) -> 
     return right(scores[..., : n - n % 16384 or n])
 
 
-def wrapped(values: Floats, period: int, axis: int = -1) -> Floats:
+def recurring(values: Floats, period: int, axis: int = -1) -> Floats:
     return values.take(np.arange(values.shape[axis]) % period, axis)
 
 
@@ -133,15 +129,8 @@ FAULTS = [
         "lift-keeps-last-panel", Kind.SUMMATION, LIFTING, project_round_lift=lift_keeps_last_panel
     ),
     float_fault("grid-index-saturates", Kind.OVERFLOW, f"round {LIFTING}", round=index_saturates),
-    float_fault(
-        "mean-of-chunk-means", Kind.STEPS, "algorithm_1 algorithm_2", mean=mean_of_chunk_means
-    ),
-    float_fault(
-        "workers-leave-remainder",
-        Kind.STEPS,
-        "algorithm_1 algorithm_2",
-        mean=workers_leave_remainder,
-    ),
+    float_fault("mean-of-chunk-means", Kind.STEPS, AVERAGING, mean=mean_of_chunk_means),
+    float_fault("workers-leave-remainder", Kind.STEPS, AVERAGING, mean=workers_leave_remainder),
     float_fault(
         "weights-divisor-wraps",
         Kind.OVERFLOW,
@@ -157,12 +146,7 @@ FAULTS = [
     float_fault(
         "sgd-stops-when-quiet", Kind.UNCONVERGED, "sgd algorithm_2", sgd=sgd_stops_when_quiet
     ),
-    float_fault(
-        "validation-is-capped",
-        Kind.STEP_OF_THE_PAPER,
-        "algorithm_2",
-        boost_sgd=validation_is_capped,
-    ),
+    float_fault("validation-is-capped", Kind.PAPER, "algorithm_2", boost_sgd=validation_is_capped),
     float_fault(
         "svm-sees-first-chunk", Kind.UNCONVERGED, "svm algorithm_1", svm=svm_sees_first_chunk
     ),
@@ -175,19 +159,19 @@ FAULTS = [
         "threshold-buffer-wraps",
         Kind.SIZE,
         "round",
-        grid=lambda right, b, o, u: right(b, o, wrapped(u, 5000)),
+        grid=lambda right, b, o, u: right(b, o, recurring(u, 5000)),
     ),
     float_fault(
         "matrix-rows-wrap",
         Kind.SIZE,
         "project",
-        entries=lambda right, u, kind: right(wrapped(u, 1 << 16, -2), kind),
+        entries=lambda right, u, kind: right(recurring(u, 1 << 16, -2), kind),
     ),
     float_fault(
         "own-matrix-columns-wrap",
         Kind.SIZE,
         "algorithm_1",
-        matrices=lambda right, *given: wrapped(right(*given), 1000),
+        matrices=lambda right, *arguments: recurring(right(*arguments), 1000),
     ),
     float_fault(
         "batches-capped-at-1024", Kind.SIZE, "algorithm_1", mean=lambda right, w: right(w[:1024])

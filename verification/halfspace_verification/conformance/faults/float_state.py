@@ -8,10 +8,10 @@ import numpy as np
 
 from halfspace_reference.rounding import Grid
 from halfspace_verification.arrays import Floats
-from halfspace_verification.conformance.faults import Kind, float_fault
+from halfspace_verification.conformance.faults import ALGORITHMS, AVERAGING, Kind, float_fault
 from halfspace_verification.conformance.operations import Message
 
-RANDOM = "round project algorithm_1 algorithm_2 algorithm_3"
+RANDOM = f"round project {ALGORITHMS}"
 
 
 def memory(right: Any) -> dict[Any, Any]:
@@ -95,10 +95,7 @@ def refusal_leaves_examples(right: Any, examples: Floats, count: int, size: int)
 
 FAULTS = [
     float_fault(
-        "matrix-cache-ignores-kind",
-        Kind.STATE,
-        "algorithm_1 algorithm_2",
-        matrices=matrix_cache_ignores_kind,
+        "matrix-cache-ignores-kind", Kind.STATE, AVERAGING, matrices=matrix_cache_ignores_kind
     ),
     float_fault(
         "offsets-cache-ignores-beta",
@@ -125,10 +122,5 @@ FAULTS = [
         "svm sgd algorithm_1 algorithm_2 algorithm_3",
         examples=examples_cache_ignores_labels,
     ),
-    float_fault(
-        "refusal-leaves-examples",
-        Kind.STATE,
-        "algorithm_1 algorithm_2",
-        batches=refusal_leaves_examples,
-    ),
+    float_fault("refusal-leaves-examples", Kind.STATE, AVERAGING, batches=refusal_leaves_examples),
 ]

@@ -3,10 +3,12 @@
 Each length or count of an operation is an `Axis`, which is tried at every size of a ladder.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
+from halfspace_verification.conformance.adapter import Adapter
 from halfspace_verification.conformance.drawing import Draw
+from halfspace_verification.conformance.failure import Failure
 from halfspace_verification.conformance.operations import Message
 
 LONGEST = (1 << 16) + 511
@@ -19,6 +21,18 @@ FULL = tuple(sorted((*QUICK, 1024, 8703, 16895, 33279, 1 << 16)))
 
 def ladder(full: bool, quick: int = LONGEST, most: int = LONGEST) -> list[int]:
     return [n for n in (FULL if full else QUICK) if n <= (most if full else min(quick, most))]
+
+
+Step = Callable[[Adapter, Draw, int], Failure | None]
+"""Ask for one case of this size, and judge it."""
+
+
+def climb(
+    step: Step, sizes: Sequence[int], adapter: Adapter, draw: Draw
+) -> Iterator[Failure | None]:
+    for n in sizes:
+        failure = step(adapter, draw, n)
+        yield failure and replace(failure, cause=f"at the size {n:,}, {failure.cause}")
 
 
 @dataclass(frozen=True)

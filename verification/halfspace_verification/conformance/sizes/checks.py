@@ -1,6 +1,6 @@
 """The checks of size at the exact and numeric levels."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from halfspace_verification.conformance.adapter import Adapter
@@ -10,7 +10,7 @@ from halfspace_verification.conformance.failure import Failure
 from halfspace_verification.conformance.numeric_answers import judge
 from halfspace_verification.conformance.operations import EXACT, NUMERIC, Message, Operation
 from halfspace_verification.conformance.searching import Effort, decidable, listed
-from halfspace_verification.conformance.sizes import exact, ladder, numeric
+from halfspace_verification.conformance.sizes import climb, exact, ladder, numeric
 from halfspace_verification.conformance.sizes.plans import SHARP, planned
 from halfspace_verification.conformance.stages import expected
 from halfspace_verification.core.check import Check
@@ -23,19 +23,17 @@ def size_checks(effort: Effort) -> Iterator[Check]:
     for level, axes in ((EXACT, exact.AXES), (NUMERIC, numeric.AXES)):
         for axis in axes:
             sizes, operation = ladder(effort.full, axis.quick, axis.most), level[axis.operation]
-            trial = partial(_climb, operation, axis.build, sizes)
+            trial = partial(climb, partial(_at_size, operation, axis.build), sizes)
             yield listed(operation, f"large/{axis.name}", trial, effort)
         for name in SHARP if effort.full else ():
             trial = partial(_at_the_plan, level[name])
             yield listed(level[name], "large/plan", trial, effort, patience=PLAN_PATIENCE)
 
 
-def _climb(
-    operation: Operation, build: numeric.Sized, sizes: Sequence[int], adapter: Adapter, draw: Draw
-) -> Iterator[Failure | None]:
-    for n in sizes:
-        failure = decidable(partial(_case, operation, adapter, partial(build, draw, n)))
-        yield failure and failure.at_size(n)
+def _at_size(
+    operation: Operation, build: numeric.Sized, adapter: Adapter, draw: Draw, n: int
+) -> Failure | None:
+    return decidable(partial(_case, operation, adapter, partial(build, draw, n)))
 
 
 def _at_the_plan(operation: Operation, adapter: Adapter, draw: Draw) -> Iterator[Failure | None]:

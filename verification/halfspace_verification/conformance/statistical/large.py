@@ -13,9 +13,10 @@ from halfspace_verification.conformance.degenerate import unread_atoms
 from halfspace_verification.conformance.drawing import Draw
 from halfspace_verification.conformance.failure import Failure
 from halfspace_verification.conformance.floats import FloatOperations, normalised
+from halfspace_verification.conformance.offers import CHOICES
 from halfspace_verification.conformance.operations import STATISTICAL, Message
 from halfspace_verification.conformance.searching import Effort, listed
-from halfspace_verification.conformance.sizes import LONGEST, ladder, numeric
+from halfspace_verification.conformance.sizes import LONGEST, Step, climb, ladder, numeric
 from halfspace_verification.conformance.statistical import patterns
 from halfspace_verification.conformance.statistical.patterns import (
     CHANCE,
@@ -44,9 +45,7 @@ from halfspace_verification.conformance.statistical.structure import (
 )
 from halfspace_verification.core.check import Check
 
-Step = Callable[[Adapter, Draw, int], Failure | None]
-
-KINDS = ("gaussian", "rademacher")
+KINDS = CHOICES["kind"]
 
 REPEATS = 128
 """So many draws of each place show one that is never drawn. Only short rows can afford them."""
@@ -57,7 +56,7 @@ INDEPENDENT = "independent draws"
 def checks(effort: Effort) -> Iterator[Check]:
     def axis(name: str, title: str, step: Step, quick: int = LONGEST, most: int = LONGEST) -> Check:
         sizes = ladder(effort.full, quick, most)
-        return listed(STATISTICAL[name], f"large/{title}", partial(_climb, step, sizes), effort)
+        return listed(STATISTICAL[name], f"large/{title}", partial(climb, step, sizes), effort)
 
     yield axis("round", "k", lambda a, draw, n: _grid(a, draw, REPEATS if n < 256 else 1, n))
     yield axis("round", "repeats", lambda a, draw, n: _grid(a, draw, n, 1))
@@ -83,14 +82,6 @@ def checks(effort: Effort) -> Iterator[Check]:
         yield axis(name, "k", partial(_many_rows, name))
     for name, title, build, tolerance in MEANS:
         yield axis(name, title, partial(_mean, name, build, tolerance), 4607)
-
-
-def _climb(
-    step: Step, sizes: Sequence[int], adapter: Adapter, draw: Draw
-) -> Iterator[Failure | None]:
-    for n in sizes:
-        failure = step(adapter, draw, n)
-        yield failure and failure.at_size(n)
 
 
 def _grid(adapter: Adapter, draw: Draw, repeats: int, k: int) -> Failure | None:

@@ -12,13 +12,13 @@ from halfspace_verification.conformance.adapter import Adapter
 from halfspace_verification.conformance.drawing import Draw
 from halfspace_verification.conformance.failure import Failure
 from halfspace_verification.conformance.operations import STATISTICAL, Message, Operation
+from halfspace_verification.conformance.sizes.numeric import BOOST
 from halfspace_verification.conformance.statistical.codebook import small_request
 
 _POINTS = {
     "atoms": np.array([[3, 1, -1], [-0.1, -0.4, -0.1], [20, 30, 30], [-1, 2, -3.0]]),
     "labels": [1, -1, 1, -1],
 }
-_BOOST = {"s": 0.6, "mu": 1.3, "steps": 4, "repeats": 2, "validation": 1, "form": "mended"}
 
 TINY: dict[str, Message] = {
     "algorithm_1": _POINTS
@@ -27,7 +27,7 @@ TINY: dict[str, Message] = {
     "algorithm_2": _POINTS
     | {"samples": np.array([[0, 1, 3, 2, 1] * 2 + [3, 0, 2, 1, 0] * 2, [0, 1, 3, 2, 1] * 4])}
     | {"batches": 2, "k": 2, "beta": 0.5, "kind": "rademacher"}
-    | _BOOST,
+    | (BOOST | {"steps": 4, "repeats": 2, "validation": 1}),
     "algorithm_3": _POINTS
     | {"samples": np.array([[0, 0, 0, 1, 1, 2, 3, 3], [0, 1, 1, 1, 2, 2, 2, 3]])}
     | {"k": 2, "radius": 0.9, "j0": 0, "j1": 4, "log2_draws": 2},
@@ -47,16 +47,8 @@ class Asked:
         if not cause:
             return None
         promise = wanted if isinstance(wanted, str) else self._answer(wanted)
-        before = first.request if first else None
-        return Failure(
-            self.operation,
-            self.request,
-            clause,
-            cause,
-            promise,
-            self._answer(self.array),
-            first=before,
-        )
+        got, before = self._answer(self.array), first.request if first else None
+        return Failure(self.operation, self.request, clause, cause, promise, got, first=before)
 
     def _answer(self, array: Floats) -> Message:
         return dict.fromkeys(self.operation.answer.fields, array)
@@ -91,13 +83,8 @@ def on_atoms(
     }
     if name == "algorithm_1":
         return fields | {"samples": rows, "batch_size": 1}
-    boost = _BOOST | {"steps": 2, "repeats": 1, "validation": 0}
-    request: Message = (
-        fields
-        | boost
-        | offered(adapter, name, {"form": "printed"})
-        | {"samples": rows.repeat(2, axis=1)}
-    )
+    form = offered(adapter, name, {"form": "printed"})
+    request: Message = fields | BOOST | form | {"samples": rows.repeat(2, axis=1)}
     # Two steps give 2/3 of the example, unless the printed form normalises that.
     return request | {"beta": request["beta"] * (1 if request["form"] == "printed" else 2 / 3)}
 
