@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
-from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -98,12 +97,12 @@ def _averaged(fields: Message, n: int, bits: int, learner: Callable[[Array], Arr
     examples = {i: example(atoms[i], labels[i], bits) for i in np.unique(read).tolist()}
 
     @cache
-    def vector(*batch: int) -> Array:
+    def vector(batch: tuple[int, ...]) -> Array:
         return learner(objects([examples[index] for index in batch]))
 
-    batches = read.reshape(-1, B, n).tolist()
-    means = [average(starmap(vector, sample), B, 1 << bits) for sample in batches]
+    samples = [tuple(map(tuple, sample)) for sample in read.reshape(-1, B, n).tolist()]
+    places = {sample: place for place, sample in enumerate(dict.fromkeys(samples))}
+    means = [average(map(vector, sample), B, 1 << bits) for sample in places]
     shared = map(FastShared, fields["seeds"])
-    return {
-        "weights": np.array([[from_exact(z, rounding, s).weights for z in means] for s in shared])
-    }
+    weights = np.array([[from_exact(z, rounding, s).weights for z in means] for s in shared])
+    return {"weights": weights[:, [places[sample] for sample in samples]]}
