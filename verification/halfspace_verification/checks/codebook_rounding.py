@@ -9,7 +9,6 @@ from itertools import product
 import numpy as np
 import sympy
 from numpy.random import Generator
-from scipy.stats import binom
 
 from halfspace_spec.claim import Claim, Constant
 from halfspace_spec.claims import codebook as claims
@@ -174,13 +173,11 @@ def _two_words() -> Cases:
 
 def _agreement_grid() -> Cases:
     for (B, R, p), M in product(_two_atoms(), (2, 4096)):
-        step, z, mass = Codebook(2, M, R), np.linspace(-1, 1, B + 1), binom(B, float(p)).pmf
+        step, z = Codebook(2, M, R), np.linspace(-1, 1, B + 1)
+        mass = np.array([math.comb(B, j) * p**j * (1 - p) ** (B - j) for j in range(B + 1)], float)
         first, second = (each.reshape(-1, 1) for each in np.meshgrid(z, z))
         apart = Books(step).apart(first, second - first).reshape(B + 1, B + 1)
-        yield (
-            {**_at(step), "B": B, "p": p},
-            Fraction(mass(range(B + 1)) @ apart @ mass(range(B + 1))),
-        )
+        yield {**_at(step), "B": B, "p": p}, Fraction(mass @ apart @ mass)
     for B, d in product((100, 10**6), (10, 1000)):
         yield (
             {**_at(STEP), "B": B, "d": d},

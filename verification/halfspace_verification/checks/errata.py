@@ -85,7 +85,7 @@ def net_size(setting: Setting) -> Iterator[Check]:
 def zero_vector(setting: Setting) -> Iterator[Check]:
     claim = setting.claim("erratum-zero-vector")
     yield witness_check(claim, partial(_uncounted, claim, [[0, 0]], _strictly_wrong))
-    net = Net(NetParameters(2, Fraction(1, 2)))
+    net = list(Net(NetParameters(2, Fraction(1, 2))))
     canary = ExactCanary("ties not counted", lambda _: _uncounted(claim, net, _strictly_wrong))
     yield ExactCheck(claim.id, "repair", lambda _: _uncounted(claim, net, _charged), canary=canary)
 

@@ -7,12 +7,11 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy.special import chdtr, chdtrc
 
 from halfspace_reference.lemmas.net import KEPT_MARGIN, lemma_5_2, lemma_b_6
 from halfspace_reference.projection import JLMatrix
 from halfspace_reference.vectors import exact
-from halfspace_spec.intervals import as_float
-from halfspace_spec.laws.projection import norm_distortion
 from halfspace_verification.arrays import Floats
 from halfspace_verification.checks.redecide import redecide
 from halfspace_verification.core.check import Check, Experiment, Outcomes, bound_check, law_check
@@ -62,7 +61,9 @@ def one_point(setting: Setting) -> Iterator[Check]:
     yield bound_check(claim, "bound", runs, "outside", at=at, design=0.0033, too_tight=TOO_FAST)
     # Here the margin is over 10 standard deviations from failing, so the length decides alone.
     runs, k = distortions(2, 200)
-    yield law_check(claim.id, "law", runs, "outside", as_float(norm_distortion(k, TAU / 100)))
+    # This is `norm_distortion` in floats. Its sum of k/2 intervals would take over a second.
+    law = chdtr(k, float(k * (1 - TAU / 100))) + chdtrc(k, float(k * (1 + TAU / 100)))
+    yield law_check(claim.id, "law", runs, "outside", float(law))
 
 
 @checks_for("lemma-5.2")
