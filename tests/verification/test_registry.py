@@ -1,6 +1,8 @@
+import pickle
 from fractions import Fraction as F
 from functools import cache
 
+import cloudpickle
 import pytest
 
 from halfspace_spec.catalogue import all_claims
@@ -53,6 +55,11 @@ def test_ids_are_unique_and_one_id_means_one_experiment(profile):
 def test_no_trial_cap_is_cut_short(profile):
     cut = [c.id for c in sampled(profile) if trial_cap(c) >= MOST_CHUNKS * c.experiment.chunk]
     assert cut == []
+
+
+def test_every_check_can_be_sent_to_another_process():
+    sent = pickle.loads(cloudpickle.dumps(checks("full")))
+    assert [check.id for check in sent] == [check.id for check in checks("full")]
 
 
 def test_a_name_selects_whole_segments():

@@ -1,8 +1,10 @@
 import math
+import os
 import threading
 import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -21,6 +23,7 @@ from halfspace_verification.core.check import (
 from halfspace_verification.implementations import Fast
 from halfspace_verification.results import Report
 from halfspace_verification.running.runner import Resources, run
+from halfspace_verification.running.workers import Workers
 from halfspace_verification.statistics.assertions import AtMost, Measure
 from halfspace_verification.statistics.divergence import divergence
 from halfspace_verification.verify import verify
@@ -110,6 +113,34 @@ def test_results_do_not_depend_on_workers_arrival_order_or_other_checks():
     assert run(checks, Fast(), 5, Resources(jobs=7)) == alone
     assert run(checks, Fast(), 6)[0].estimate != alone[0].estimate
     assert alone[0].trials < alone[1].trials
+
+
+def test_in_processes_the_results_are_the_same_and_an_experiment_keeps_its_caches():
+    calls = []
+
+    def draw(_, rng, trials):
+        calls.append(trials)
+        return {"x": rng.random(trials) < 0.2, "calls": [len(calls)]}
+
+    counted = replace(at_most(0.4, Experiment("counted", draw, 20)), beside={"calls": "calls"})
+    where = ExactCheck("c", "where", lambda _: Finding(True, str(os.getpid()), instances=1))
+    with Workers() as workers:
+        workers.move_to_processes(1, int)
+        there = run([counted, where], Fast(), 5, Resources(jobs=1), workers=workers)
+    assert not calls and there[1].detail != str(os.getpid())
+    assert there[:1] == run([counted], Fast(), 5, Resources(jobs=1))
+
+
+def test_under_a_time_budget_the_experiments_take_turns():
+    order = []
+
+    def noted(name):
+        return Experiment(name, lambda *_: order.append(name) or {"x": [0]}, 1)
+
+    checks = [SampledCheck("c", name, noted(name), Measure("x", 2)) for name in "ab"]
+    for seconds in (math.inf, 1000):
+        run(checks, Fast(), resources=Resources(jobs=1, seconds=seconds))
+    assert "".join(order) == "aabb" + "abab"
 
 
 def test_mean_trials_are_near_the_information_limit():

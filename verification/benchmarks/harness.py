@@ -1,4 +1,7 @@
-"""The harness itself: how soon it stops, how it uses two cores, and how soon a command answers."""
+"""The harness itself: how soon it stops, how it uses two cores, and how soon a command answers.
+
+The full profile takes too long to be among the rows. Run this file by itself to time it.
+"""
 
 import math
 import statistics
@@ -8,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from frame import Row
+from frame import Row, process
 
 from halfspace_verification.core.check import Experiment, SampledCheck
 from halfspace_verification.implementations import Fast
@@ -19,6 +22,7 @@ from halfspace_verification.statistics.budget import ALPHA_EACH
 from halfspace_verification.statistics.divergence import divergence
 from halfspace_verification.verify import verify
 
+HALFSPACE = sys.executable, "-m", "halfspace_verification"
 TARGET = "--epsilon 0.03 --tau 0.2 --rho 0.07 --delta 0.001"
 
 
@@ -30,6 +34,15 @@ def wall_seconds(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times[1:])
+
+
+def whole_run(profile: str, allowed: float) -> Iterator[Row]:
+    """One run of every check, which must exit 0. The CPU time includes that of its workers."""
+    start = time.perf_counter()
+    cpu, _ = process([*HALFSPACE, "verify", "--profile", profile, "--jobs", "2"])
+    wall, work = time.perf_counter() - start, f"`halfspace verify --profile {profile}`"
+    yield Row(work, wall, "allowed", allowed, 1, floor=True, note="wall time, one run")
+    yield Row(f"{work} on two workers", wall, "its CPU time", cpu, 1.85, note="cores kept busy")
 
 
 def rows() -> Iterator[Row]:
@@ -46,10 +59,17 @@ def rows() -> Iterator[Row]:
         one, two = (wall_seconds(partial(checks, resources=Resources(n)), 2) for n in (1, 2))
         yield Row(f"`{name}` on two workers", two, "one worker", one, 1.7, note="wall time")
 
-    commands = {"--help": 0.3, "explain theorem-1.4": 1.0}
+    yield from whole_run("quick", 90)
+
+    commands = {"--help": 0.3, "verify lemma-2.1": 1.0, "explain theorem-1.4": 1.0}
     commands |= {f"plan --algorithm {algorithm} {TARGET}": 1.5 for algorithm in (1, 2, 3)}
     for arguments, allowed in commands.items():
-        command = [sys.executable, "-m", "halfspace_verification", *arguments.split()]
+        command = [*HALFSPACE, *arguments.split()]
         seconds = wall_seconds(partial(subprocess.run, command, check=True, capture_output=True))
         work = f"`halfspace {arguments.removesuffix(TARGET).strip()}`"
         yield Row(work, seconds, "allowed", allowed, 1, floor=True, note="wall time")
+
+
+if __name__ == "__main__":
+    for row in whole_run("full", 20 * 60):
+        print(f"{row.work}: {row.ours:.0f} s; {row.peer_name}: {row.peer:.0f} s")

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 Profile = Literal["quick", "full"]
 
+CHECKS = "halfspace_verification.checks"
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -130,7 +132,7 @@ def checks_for(*claim_ids: str) -> Callable[[Builder], Builder]:
 
 def select(names: Sequence[str], setting: Setting) -> list[Check]:
     """The checks under each name: a claim id, a check id, or the start of one up to a slash."""
-    modules_of("halfspace_verification.checks")
+    modules_of(CHECKS)
     order = list(setting.known_claims | setting.own_claims)
     wanted = {setting.claim(name.partition("/")[0]).id for name in names} or set(order)
     builders = sorted(_builders, key=lambda each: each[1].__module__)

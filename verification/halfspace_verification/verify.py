@@ -1,5 +1,6 @@
 """`halfspace verify`, for Python callers."""
 
+import gc
 import math
 import shlex
 from collections.abc import Iterable, Sequence
@@ -7,14 +8,15 @@ from dataclasses import astuple, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from halfspace_spec.discovery import modules_of
 from halfspace_spec.parameters.target import Target
 from halfspace_verification.core.implementation import Implementation
 from halfspace_verification.implementations import Fast
-from halfspace_verification.registry import Setting, select
+from halfspace_verification.registry import CHECKS, Setting, select
 from halfspace_verification.results import Report
 from halfspace_verification.running.judging import Replay
 from halfspace_verification.running.runner import Progress, Resources, command, run
-from halfspace_verification.running.workers import Workers
+from halfspace_verification.running.workers import Workers, cores
 
 if TYPE_CHECKING:
     from halfspace_verification.conjectures import Conjecture
@@ -22,6 +24,9 @@ if TYPE_CHECKING:
     from halfspace_verification.learners.users import UserLearner
 
 Subject: TypeAlias = "str | Conjecture | UserLearner | Distribution"
+
+MOST_PROCESSES = 8
+"""For a run of every check, unless `jobs` asks for more. Each loads the libraries for itself."""
 
 
 def verify(
@@ -62,16 +67,30 @@ def verify(
         replay_options = [f"--file={file}", *replay_options] if file else replay_options
     resources, subject = resources or Resources(), implementation or Fast()
     replay = _replay(setting, seed, resources, subject, replay_options)
-    if setting.target or setting.learners or setting.distributions:
-        from halfspace_verification.checks.own_runs import OwnRuns
+    with Workers(resources.executor, resources.timeout) as workers:
+        if setting.target or setting.learners or setting.distributions:
+            from halfspace_verification.checks.own_runs import OwnRuns
 
-        with Workers(resources.executor, resources.timeout) as workers:
             stages = OwnRuns(setting, seed, resources, subject, replay, workers, progress)
             results = stages.results(names)
-    else:
-        checks = select(names or [*setting.own_claims, *setting.population_checks], setting)
-        results = run(checks, subject, seed, resources, replay, progress)
+        else:
+            names = names or [*setting.own_claims, *setting.population_checks]
+            jobs = min(resources.jobs or MOST_PROCESSES, cores())
+            # A user's implementation may hold what cannot be sent, such as a running program.
+            if not names and jobs > 1 and type(subject) is Fast and not resources.executor:
+                resources = replace(resources, jobs=jobs)
+                workers.move_to_processes(jobs, _load_checks)
+            checks = select(names, setting)
+            results = run(checks, subject, seed, resources, replay, progress, workers)
     return Report(seed=seed, profile=setting.profile, overrides=setting.overrides, results=results)
+
+
+def _load_checks() -> None:
+    """A process does this while the checks are being built. Modules hold no garbage to look for."""
+    gc.disable()
+    modules_of(CHECKS)
+    gc.freeze()
+    gc.enable()
 
 
 def _replay(

@@ -41,7 +41,7 @@ class Resources:
     jobs: int | None = None
     """Chunks at work at once; by default, one for each core."""
     executor: Executor | None = None
-    """Where they run; by default ours on threads, and users' code in processes."""
+    """Where they run; by default on this machine's threads or processes."""
     seconds: float = math.inf
     trials: float = math.inf
     """For each check, in place of its own cap. It is rounded up to whole chunks."""
@@ -136,7 +136,7 @@ class _Run:
             if time.monotonic() >= deadline:
                 yield from self._run_out()
                 break
-            while len(self.at_work) < jobs and self._start_one(executor):
+            while len(self.at_work) < jobs and self._start_one(executor, deadline < math.inf):
                 pass
             timeout = min(1.0, max(0.0, deadline - time.monotonic()))
             for future in wait(self.at_work, timeout, FIRST_COMPLETED).done:
@@ -151,11 +151,15 @@ class _Run:
         started = (task for task in self.at_work.values() if isinstance(task, ExactCheck))
         return [*started, *self.exact]
 
-    def _start_one(self, executor: Executor) -> bool:
-        """Start work that is sure to be needed if there is any, or else a chunk that may be."""
+    def _start_one(self, executor: Executor, in_turns: bool) -> bool:
+        """Start work that is sure to be needed if there is any, or else a chunk that may be.
+
+        A worker keeps to one experiment, whose caches it has filled, unless they go `in_turns`
+        so that each has some trials when the time runs out.
+        """
         wanting = (each for each in self.series if each.wants_more and not self._unnamed(each))
         series = min(wanting, key=lambda each: each.ahead, default=None)
-        # Exact checks hold the interpreter's lock, so one at a time runs beside compiled chunks.
+        # Exact checks share their caches, and on threads the interpreter's lock: so one at a time.
         one_at_work = any(isinstance(task, ExactCheck) for task in self.at_work.values())
         if self.exact and (series is None or not one_at_work):
             check = self.exact.popleft()
@@ -164,8 +168,9 @@ class _Run:
             return True
         if series is None:
             return False
-        self.series.remove(series)
-        self.series.append(series)
+        if in_turns:
+            self.series.remove(series)
+            self.series.append(series)
         experiment, number = series.experiment, series.started
         series.started += 1
         future: Future[Any]

@@ -1,7 +1,7 @@
 """Where a unit of work runs: on the calling thread, in a process of its own, or on an executor.
 
-Our kernels release the interpreter's lock, so threads serve them. A user's Python does not, and it
-may hang or crash, so it runs in processes that can be killed.
+Threads start at once but share the interpreter's lock outside our kernels, so a long run moves to
+processes. A user's Python may hang or crash, so it always runs in processes, which can be killed.
 """
 
 import io
@@ -14,8 +14,8 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -37,6 +37,8 @@ WORKER_ENVIRONMENT = {
     "PYTHONDONTWRITEBYTECODE": "1",
     # Each process salts its hashes afresh, as a second lab's would.
     "PYTHONHASHSEED": "random",
+    # loky would take the libraries that a process loads as it goes for a leak, and restart it.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e10",
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
 }
 
@@ -58,6 +60,8 @@ class Workers:
         self._processes: list[Any] = []
         self._idle: list[Any] = []
         self._waiting: set[Future[Any]] = set()
+        self._parcels: dict[str, _Parcel] | None = None
+        """The experiments that were sent, by id, once our own work has moved to processes."""
 
     def __enter__(self) -> "Workers":
         return self
@@ -70,11 +74,18 @@ class Workers:
             for process in self._processes:
                 process.shutdown(kill_workers=True)
 
+    def move_to_processes(self, count: int, prepare: Callable[[], object]) -> None:
+        """From now on our own work runs in processes too. So many start now, and call `prepare`."""
+        self._parcels = {}
+        for _ in range(count):
+            self._idle.append(process := self._new_process())
+            process.submit(prepare)
+
     def draw(
         self, experiment: Experiment, implementation: Implementation, seed: int, chunk: int
     ) -> Tallies | Halt:
         """One chunk. Users' code draws its first twice, in two processes, which must agree."""
-        work = partial(draw_chunk, experiment, implementation, seed, chunk)
+        work = partial(draw_chunk, self._as_sent(experiment), implementation, seed, chunk)
         if chunk or not experiment.code:
             return self.call(work, experiment.code)
         with self._worker() as one:
@@ -96,10 +107,17 @@ class Workers:
 
     def call(self, work: Callable[[], T], code: tuple[UserFunction, ...] = ()) -> T | Halt:
         """Do `work`, which calls the users' functions `code`."""
-        if not code and not self._executor:
+        if not code and not self._executor and self._parcels is None:
             return work()
         with self._worker() as worker:
             return self._on(worker, work, code)
+
+    def _as_sent(self, experiment: Experiment) -> Any:
+        if self._parcels is None or experiment.code:
+            return experiment
+        if experiment.id not in self._parcels:
+            self._parcels[experiment.id] = _Parcel(_packed(experiment))
+        return self._parcels[experiment.id]
 
     def _on(self, worker: Any, work: Callable[[], T], code: tuple[UserFunction, ...]) -> T | Halt:
         try:
@@ -126,25 +144,30 @@ class Workers:
         if self._executor:
             yield self._executor
             return
-        from loky import ProcessPoolExecutor
-
         with self._room:
             with self._lock:
                 if self._closed:
                     raise CancelledError
                 if process := next((each for each in self._idle if each is not other_than), None):
                     self._idle.remove(process)
-                else:  # A pool of one, so that a crash or a kill costs no other chunk.
-                    process = ProcessPoolExecutor(
-                        1, initializer=_settle, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
-                    )
-                    self._processes.append(process)
+                else:
+                    process = self._new_process()
             try:
                 yield process
             finally:
                 with self._lock:
                     if process in self._processes:
                         self._idle.append(process)
+
+    def _new_process(self) -> Any:
+        """A pool of one, so that a crash or a kill costs no other chunk."""
+        from loky import ProcessPoolExecutor
+
+        process = ProcessPoolExecutor(
+            1, initializer=_settle, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
+        )
+        self._processes.append(process)
+        return process
 
     def _retire(self, worker: Any) -> None:
         with self._lock:
@@ -162,8 +185,23 @@ class _ByHome(cloudpickle.Pickler):  # type: ignore[misc]
         return super().reducer_override(value)
 
 
-def _packed(work: Callable[[], T]) -> bytes:
-    _ByHome(packed := io.BytesIO()).dump(work)
+@dataclass(frozen=True)
+class _Parcel:
+    """It arrives as its contents. A process opens it once, and so keeps what they have cached."""
+
+    packed: bytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _opened, (self.packed,)
+
+
+@cache
+def _opened(packed: bytes) -> Any:
+    return pickle.loads(packed)
+
+
+def _packed(value: object) -> bytes:
+    _ByHome(packed := io.BytesIO()).dump(value)
     return packed.getvalue()
 
 
@@ -191,5 +229,5 @@ def _names(code: tuple[UserFunction, ...]) -> str:
 
 def _loss(code: tuple[UserFunction, ...], error: BaseException) -> str:
     if type(error).__name__ == "TerminatedWorkerError":
-        return f"{_names(code)} ended its process, by a crash or by os._exit"
+        return f"{_names(code) or 'the check'} ended its process, by a crash or by os._exit"
     return f"the workers gave a chunk up: {type(error).__name__}: {error}"
