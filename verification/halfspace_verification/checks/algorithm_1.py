@@ -29,7 +29,7 @@ from halfspace_verification.faults.schedules import (
 )
 from halfspace_verification.registry import Setting, checks_for
 from halfspace_verification.runs.in_law import in_law_runs
-from halfspace_verification.runs.literal import Case, literal_runs
+from halfspace_verification.runs.literal import Case, disagree, literal_runs
 
 ID = "theorem-1.3"
 
@@ -91,7 +91,7 @@ def in_law(setting: Setting) -> Iterator[Check]:
     on_pair = hard_cases(SMALL)[0]
     case = replace(on_pair, parameters=replace(sharp(SMALL).parameters, batches=40))
     for name, experiment in (
-        ("literal", literal_runs(f"{ID}/law", case, chunk=128)),
+        ("literal", literal_runs(f"{ID}/law", case, chunk=128, scores={"disagree": disagree})),
         ("in-law", in_law_runs(f"{ID}/law", case, chunk=512)),
     ):
         tolerance = 0.03 if setting.full else 0.15

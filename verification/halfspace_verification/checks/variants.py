@@ -47,7 +47,7 @@ from halfspace_verification.distributions.hard import pair, simplex, star
 from halfspace_verification.faults.schedules import TOO_COARSE_A_GRID, TOO_FEW_BATCHES
 from halfspace_verification.learners.averaging import ALGORITHM_1
 from halfspace_verification.registry import Setting, checks_for
-from halfspace_verification.runs.literal import Case, literal_runs
+from halfspace_verification.runs.literal import Case, disagree, literal_runs
 
 CENTRE, UNPROJECTED = "centre-rounding", "no-projection"
 
@@ -83,7 +83,7 @@ def centre(setting: Setting) -> Iterator[Check]:
         yield from _whole_runs(claim, lambda _: parameters, disagreement=0.14)
     few = Case(replace(parameters, batches=20), SMALL, pair(SMALL.tau, parameters.batch_size))
     law = pair_disagreement(SMALL.tau, 20, parameters.rounding)
-    experiment = literal_runs(f"{CENTRE}/law", few, chunk=128)
+    experiment = literal_runs(f"{CENTRE}/law", few, chunk=128, scores={"disagree": disagree})
     yield law_check(CENTRE, "pair-law", experiment, "disagree", law, 0.06 if setting.full else 0.25)
 
 

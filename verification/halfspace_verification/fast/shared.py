@@ -1,6 +1,7 @@
 """The shared stream at speed. The integers are the reference's; only the route differs."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +17,23 @@ GUARD = 1e-5
 FAR_TAIL = 2.0**-26
 """Beyond this quantile the words after the first can move a Gaussian by more than GUARD/10."""
 
+KEPT_STREAMS, KEPT_WORDS = 256, 1 << 13
+"""So many streams of up to this length are kept: 16 MB at most, which holds a few small books."""
+
 
 @dataclass(frozen=True)
 class FastShared(Shared):
-    """Exact, like `Shared`. Runs that share one instance share the work of its Gaussians."""
+    """Exact, like `Shared`. Runs that share one instance share the work of drawing."""
 
     _drawn: dict[tuple[str, int], Integers] = field(default_factory=dict, compare=False, repr=False)
+    _hashed: dict[tuple[str, int], Any] = field(default_factory=dict, compare=False, repr=False)
+
+    def words(self, label: str, size: int) -> NDArray[np.uint64]:
+        if (words := self._hashed.get((label, size))) is None:
+            words = super().words(label, size)
+            if size <= KEPT_WORDS and len(self._hashed) < KEPT_STREAMS:
+                self._hashed[label, size] = words
+        return words
 
     def gaussians(self, label: str, size: int) -> Integers:
         if (label, size) not in self._drawn:
