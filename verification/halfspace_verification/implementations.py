@@ -15,7 +15,7 @@ from halfspace_spec.parameters.learner import Parameters
 from halfspace_spec.parameters.rounding import MatrixKind
 from halfspace_verification.arrays import Floats
 from halfspace_verification.core.samples import Sample
-from halfspace_verification.fast.shared import FastShared, FloatShared
+from halfspace_verification.fast.shared import FastShared, FloatShared, KeptShared
 from halfspace_verification.fast.svm import batch_vectors
 from halfspace_verification.learners import learner_of
 
@@ -75,5 +75,6 @@ class Fast(Reference):
     def learn(
         self, parameters: Parameters, samples: Sequence[Sample], seed: str
     ) -> list[Halfspace]:
-        run, shared = learner_of(parameters).run, FastShared(seed)
+        run = learner_of(parameters).run
+        shared = KeptShared(seed) if len(samples) > 1 else FastShared(seed)
         return [run(parameters, sample, shared) for sample in samples]

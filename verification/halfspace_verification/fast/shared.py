@@ -23,17 +23,9 @@ KEPT_STREAMS, KEPT_WORDS = 256, 1 << 13
 
 @dataclass(frozen=True)
 class FastShared(Shared):
-    """Exact, like `Shared`. Runs that share one instance share the work of drawing."""
+    """Exact, like `Shared`. Runs that share one instance share the work of its Gaussians."""
 
     _drawn: dict[tuple[str, int], Integers] = field(default_factory=dict, compare=False, repr=False)
-    _hashed: dict[tuple[str, int], Any] = field(default_factory=dict, compare=False, repr=False)
-
-    def words(self, label: str, size: int) -> NDArray[np.uint64]:
-        if (words := self._hashed.get((label, size))) is None:
-            words = super().words(label, size)
-            if size <= KEPT_WORDS and len(self._hashed) < KEPT_STREAMS:
-                self._hashed[label, size] = words
-        return words
 
     def gaussians(self, label: str, size: int) -> Integers:
         if (label, size) not in self._drawn:
@@ -50,6 +42,20 @@ class FastShared(Shared):
         for i in np.flatnonzero(unsure).tolist():
             gaussians[i] = self.gaussian(label, positions[i], int(words[i]))
         return gaussians
+
+
+@dataclass(frozen=True)
+class KeptShared(FastShared):
+    """For several runs with one seed, which then hash a short stream only once."""
+
+    _hashed: dict[tuple[str, int], Any] = field(default_factory=dict, compare=False, repr=False)
+
+    def words(self, label: str, size: int) -> NDArray[np.uint64]:
+        if (words := self._hashed.get((label, size))) is None:
+            words = super().words(label, size)
+            if size <= KEPT_WORDS and len(self._hashed) < KEPT_STREAMS:
+                self._hashed[label, size] = words
+        return words
 
 
 class FloatShared(FastShared):
