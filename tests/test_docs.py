@@ -48,7 +48,7 @@ def shows(shown, printed):
 @pytest.fixture
 def scratch(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    for name, source in found(rf"as `(\w+\.py)`:\n\n```python\n{BODY}", page):
+    for name, source in found(rf"as\s`(\w+\.py)`:\n\n```python\n{BODY}", page):
         (tmp_path / name).write_text(source, "utf-8")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
