@@ -26,7 +26,7 @@ from halfspace_reference.rounding import Grid, ak_round, draw_grid
 from halfspace_reference.sgd import sgd
 from halfspace_reference.shared import Shared
 from halfspace_reference.svm import svm
-from halfspace_reference.vectors import Array, exact, example
+from halfspace_reference.vectors import Array, cleared, exact, example
 from halfspace_spec.errors import BadInput, TooCostly
 from halfspace_spec.intervals import context, interval, lower, upper
 from halfspace_spec.parameters.algorithm_1 import Algorithm1Parameters
@@ -116,7 +116,8 @@ class ExactOperations:
     def exact_project(self, matrix: Rows, kind: str, z: Sequence[Fraction]) -> Message:
         require_one_length(row=matrix[0], z=z)
         scale = 1 << GAUSSIAN_BITS if kind == MatrixKind.GAUSSIAN else 1
-        return {"image": objects(matrix) @ objects(z) / scale}
+        denominator = math.lcm(*(entry.denominator for entry in z))
+        return {"image": objects(matrix) @ cleared(z) / np.array(Fraction(scale * denominator))}
 
     def exact_round(self, z: Any, beta: Fraction, offsets: Any, thresholds: Any) -> Message:
         require_positive(beta=beta)
@@ -125,7 +126,7 @@ class ExactOperations:
 
     def exact_lift(self, matrix: Rows, point: Sequence[Fraction]) -> Message:
         require_one_length(matrix=matrix, point=point)
-        return _direction(Halfspace.along(objects(point) @ objects(matrix)))
+        return _direction(Halfspace.along(cleared(point) @ objects(matrix)))
 
     def exact_project_round_lift(self, seed: str, z: Any, **fields: Any) -> Message:
         return _direction(project_round_lift(objects(z), rounding_of(fields), self.stream(seed)))
@@ -174,8 +175,8 @@ class ExactOperations:
 
     def exact_mistakes(self, direction: Sequence[int], atoms: Rows, labels: Any) -> Message:
         require_one_length(atoms=atoms, labels=labels)
-        output, signed = Halfspace(tuple(direction)), objects(atoms) * objects(labels)[:, None]
-        return {"mistakes": sum(map(output.is_mistake, signed))}
+        signed = (y * cleared(x) for x, y in zip(atoms, labels, strict=True))
+        return {"mistakes": sum(map(Halfspace(tuple(direction)).is_mistake, signed))}
 
     def exact_algorithm_1(self, seed: str, batches: int, batch_size: int, **fields: Any) -> Message:
         parameters = Algorithm1Parameters(batches, batch_size, rounding_of(fields))
