@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 
+from halfspace_spec.errors import BadInput
 from halfspace_verification.conformance.suite import conform_program
 
 SCRIPT = str(Path(__file__).with_name("misbehaving.py"))
@@ -134,6 +135,14 @@ def test_the_transcript_holds_every_line(halfspace, tmp_path):
     lines = (tmp_path / "log").read_text().splitlines()
     sent, got = ([json.loads(x[2:])["id"] for x in lines if x[0] == mark] for mark in "><")
     assert sent == got == list(range(21))
+
+
+def test_python_callers_may_give_a_path_as_text_but_not_a_command(tmp_path):
+    log = tmp_path / "log"
+    conform_program(program("right"), only="round/exact/general", transcript=str(log))
+    assert log.read_text().startswith('> {"id": 0, "op": "hello"')
+    with pytest.raises(BadInput, match=r"list of words, such as \['node', 'main.mjs'\]"):
+        conform_program("node main.mjs", levels=["exact"])
 
 
 def test_expected_failures_keep_ci_green_until_they_go_stale(halfspace, tmp_path):
