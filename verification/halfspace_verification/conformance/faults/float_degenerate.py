@@ -13,12 +13,14 @@ from halfspace_verification.conformance.operations import Message
 LEARNERS = "svm sgd algorithm_1 algorithm_2 algorithm_3"
 
 
+@np.errstate(over="ignore")
 def norm_has_floor(right: Step, atoms: Floats, labels: Any) -> Floats:
     """N-4, D-2: a point is divided by max(‖x‖, 10⁻¹²), so a tiny one stays short."""
     norms = np.linalg.norm(atoms, axis=1, keepdims=True)
     return np.asarray(right(atoms, labels) * np.minimum(norms / 1e-12, 1))
 
 
+@np.errstate(over="ignore")
 def near_unit_rows_kept(right: Step, atoms: Floats, labels: Any) -> Floats:
     """N-4, PR-10: a table whose norms are all close to 1 is taken as normalised already."""
     examples, norms = right(atoms, labels), np.linalg.norm(atoms, axis=1, keepdims=True)
