@@ -66,12 +66,14 @@ def test_the_radius_holds_for_weights_that_are_wrong(blur, drop):
     assert 0.1 < closest <= 1
 
 
-def test_the_eigenvalue_bound_refuses_a_shift_that_is_too_large():
-    rows = np.random.default_rng(0).standard_normal((6, 9)) / 3
-    gram, support = rows @ rows.T, np.array([0, 2, 3, 5])
+@pytest.mark.parametrize("m", [4, 50, 51, 52, 53, 54, 131])
+def test_the_eigenvalue_bound_refuses_a_shift_that_is_too_large(m):
+    rng = np.random.default_rng(m)
+    rows = rng.standard_normal((m + 2, 2 * m)) / np.sqrt(2 * m)
+    gram, support = rows @ rows.T, np.sort(rng.permutation(m + 2)[:m])
     least = np.linalg.eigvalsh(gram[np.ix_(support, support)] + 1)[0]
     for factor, accepted in (0.999, True), (1.001, False):
-        bound = svm_kernel._least_eigenvalue(gram, support, 4, factor * least, np.empty(16))
+        bound = svm_kernel._least_eigenvalue(gram, support, m, factor * least, rng.random(m * m))
         assert bound == (factor * least if accepted else 0)
 
 
@@ -87,6 +89,36 @@ def test_floats_alone_settle_ordinary_batches_as_nnls_does(n, d, count):
         units = rows[batch] / np.linalg.norm(rows[batch], axis=1, keepdims=True)
         weights, _ = nnls(np.vstack([units.T, np.ones(n)]), np.eye(d + 1)[-1])
         assert vector * margin == pytest.approx(weights @ units / weights.sum(), abs=1e-10)
+
+
+@pytest.mark.parametrize("count", [1, 3, 63, 64, 65, 66, 131])
+def test_every_inner_product_is_filled_in(count):
+    rows, gram = np.random.default_rng(0).random((count, 32)), np.full((count, count), np.nan)
+    svm_kernel._gram(rows, gram)
+    assert np.allclose(gram, rows @ rows.T, rtol=1e-14, atol=0)
+
+
+@pytest.mark.parametrize("kind", ["distinct", "copies", "low rank"])
+def test_floats_alone_settle_a_large_support_even_among_dependent_rows(kind):
+    rng, n = np.random.default_rng(0), 400
+    rows = rng.standard_normal((n, 200)) / 14
+    rows[:, 0] = 0.1 + np.abs(rows[:, 0])
+    if kind == "copies":
+        rows = rows[rng.integers(n // 2, size=n)]
+    if kind == "low rank":
+        rows = rows[:, :90] @ np.linalg.qr(rng.standard_normal((200, 90)))[0].T
+    found, units = propose(rows, whole(rows)), rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    point = nnls(np.vstack([units.T, np.ones(n)]), np.eye(201)[-1])[0] @ units
+    assert (found.supports >= 0).sum() > svm_kernel.LARGE_SUPPORT
+    assert np.linalg.norm(found.vectors[0] - point / np.linalg.norm(point)) < found.radii[0] < 1e-7
+
+
+def test_columns_of_zeros_do_not_hide_that_a_batch_is_inseparable():
+    rows = np.insert(hard_rows("noisy", 600, 3, np.random.default_rng(0)), [0, 2], 0, axis=1)
+    found = propose(rows, np.arange(600).reshape(10, 60))
+    assert not found.radii.any() and not found.vectors.any()
+    rows[:, 0] = 1e-20  # No float sum feels this column, yet it separates the rows.
+    assert propose(rows, np.arange(600).reshape(10, 60)).radii.all()
 
 
 def test_floats_alone_settle_repeated_rows_and_plainly_inseparable_batches():

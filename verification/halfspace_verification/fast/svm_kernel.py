@@ -21,6 +21,8 @@ LARGE_SUPPORT = 50
 SCOUT_EPOCHS = 20
 LANES = 16
 """Rows are padded with zeros to a multiple of this, so that vector loops leave no remainder."""
+TILE = 64
+"""So many long rows stay in the processor's cache while the others pass by."""
 ROW_BITS = (1 << 24) - 1
 SETTLED_GAP = 1e-12
 LEAST_VIOLATION = 1e-14
@@ -28,6 +30,8 @@ LEAST_PIVOT = 1e-12
 SMALL_PIVOT = 1e-6
 """A row this near the support's affine hull enters only after the row it displaces has left."""
 MOST_ROUNDS = 200
+
+Four = tuple[float, float, float, float]
 
 # The error bounds hold for sums in any order, fused or not. NaN and infinity keep their meaning.
 compiled = kernel(
@@ -62,9 +66,9 @@ def solve(
     padded = -(-d // LANES) * LANES
     scales, scores, q = np.empty(n), np.empty(n), np.empty(padded)
     members, support = np.empty(most, np.int64), np.empty(most, np.int64)
-    weights, rows = np.empty(most), np.zeros((most, padded))
+    weights, rows = np.empty(most), _aligned(most, padded)
     gram_cells, cells = np.empty(most * most), np.empty(SWEEPS * most * (most + 1))
-    state = np.empty((4, most))
+    state, cleared = np.empty((4, most)), 0
     for b in range(len(batches)):
         batch = batches[b]
         m, radius, margin = 0, math.inf, 0.0
@@ -73,13 +77,15 @@ def solve(
             for i in range(size):
                 members[i] = i
             for rounds_left in range(MOST_ROUNDS, -1, -1):
+                if size > cleared:  # Memory that is never touched costs nothing.
+                    rows[cleared:size, d:], cleared = 0.0, size
                 for i in range(size):
                     atom, scale = batch[members[i]], scales[members[i]]
                     for j in range(d):
                         rows[i, j] = atoms[atom, j] * scale
                 gram = gram_cells[: size * size].reshape(size, size)
                 _gram(rows, gram)
-                shift = 0.5 / _wolfe(gram, m, d + 1, weights, state, cells)
+                shift = 0.5 / _wolfe(gram, m, level == math.inf, d + 1, weights, state, cells)
                 m = _combine(rows, size, weights, members, support, q)
                 previous, (level, least) = level, _measure(atoms, batch, scales, q, scores)
                 if not (rounds_left and level - least > SETTLED_GAP and level < previous):
@@ -87,7 +93,10 @@ def solve(
                 ceiling, room = level + 4 * (level - least), min(most, m + max(m, CANDIDATES))
                 if LARGE_SUPPORT < m < d / 2 and not scouted:
                     _scout(atoms, batch, scales, q, scores)
-                    m, least, ceiling, room, level, scouted = 0, -1.0, 1.01, most, math.inf, True
+                    m = _choose(scores, -1.0, 1.0, members, 0, most)
+                    m = m if m < d - d // 8 else 0  # Near full rank, the order of entry matters.
+                    weights[:m] = 0.0
+                    least, ceiling, room, level, scouted = -1.0, 1.01, most, math.inf, True
                 size = _choose(scores, least, ceiling, members, m, room)
             error = 8 * (d + m + 8) * ROUNDOFF
             eigenvalue = _least_eigenvalue(gram, support, m, shift, cells) - m * error
@@ -114,35 +123,57 @@ def _find_scales(atoms: Floats, batch: Integers, scales: Floats) -> bool:
 
 
 @compiled
+def _aligned(count: int, width: int) -> Floats:
+    """Rows that begin at cache lines. A load that straddles two costs as much as two loads."""
+    cells = np.empty(count * width + LANES)
+    start = LANES - np.int64(cells.ctypes.data) // 8 % LANES
+    return cells[start : start + count * width].reshape(count, width)
+
+
+@compiled
 def _gram(rows: Floats, gram: Floats) -> None:
-    """Inner products, two rows by four. At these sizes that is up to three times BLAS's speed."""
+    """Inner products. At these sizes that is up to five times BLAS's speed."""
     last = len(gram) - 1
-    for i0 in range(0, last + 1, 2):
-        i1 = min(i0 + 1, last)
-        for k0 in range(0, i1 + 1, 4):
-            k1, k2, k3 = min(k0 + 1, last), min(k0 + 2, last), min(k0 + 3, last)
-            a = b = c = d = e = f = g = h = 0.0
-            for j in range(rows.shape[1]):
-                x, y = rows[i0, j], rows[i1, j]
-                p, q, r, s = rows[k0, j], rows[k1, j], rows[k2, j], rows[k3, j]
-                a, b, c, d = a + x * p, b + x * q, c + x * r, d + x * s
-                e, f, g, h = e + y * p, f + y * q, g + y * r, h + y * s
-            for k, upper, lower in (k0, a, e), (k1, b, f), (k2, c, g), (k3, d, h):
-                gram[i0, k] = gram[k, i0] = upper
-                gram[i1, k] = gram[k, i1] = lower
+    for tile in range(0, last + 1, TILE):
+        for k0 in range(0, min(last + 1, tile + TILE), 4):
+            for i0 in range(max(tile, k0), min(last + 1, tile + TILE), 2):
+                _products(rows, i0, k0, last, rows.shape[1], gram)
+
+
+@compiled
+def _products(rows: Floats, i: int, k: int, last: int, width: int, out: Floats) -> None:
+    """Two rows from i by four from k, none past `last`, over `width` entries; and the mirror.
+
+    More sums than these eight do not fit in the vector registers of AVX2.
+    """
+    i1, k1, k2, k3 = min(i + 1, last), min(k + 1, last), min(k + 2, last), min(k + 3, last)
+    a = b = 0.0, 0.0, 0.0, 0.0
+    for j in range(width):
+        others = rows[k, j], rows[k1, j], rows[k2, j], rows[k3, j]
+        a, b = _plus(a, rows[i, j], others), _plus(b, rows[i1, j], others)
+    for row, sums in (i, a), (i1, b):
+        out[k, row], out[k1, row], out[k2, row], out[k3, row] = sums
+        out[row, k], out[row, k1], out[row, k2], out[row, k3] = sums
+
+
+@compiled
+def _plus(sums: Four, x: float, y: Four) -> Four:
+    return sums[0] + x * y[0], sums[1] + x * y[1], sums[2] + x * y[2], sums[3] + x * y[3]
 
 
 @compiled
 def _wolfe(
-    gram: Floats, kept: int, rank: int, weights: Floats, state: Floats, cells: Floats
+    gram: Floats, kept: int, guessed: bool, rank: int, weights: Floats, state: Floats, cells: Floats
 ) -> float:
     """Minimise ½aᵀMa − Σa over a ≥ 0, for M = gram + 1, from the first `kept` weights.
 
     A row enters or leaves the support S by one sweep of the tableau, which holds −M_S⁻¹ on S and
     the Schur complement off it. The tableau is kept as M less one rank-one term for each sweep.
     `goal` is M_S⁻¹·1 on S, and each row's violation off it. Returns the trace of M_S⁻¹.
+
+    If the kept rows are only `guessed`, one that nearly depends on those before it stays out.
     """
-    size, inside, waiting = len(gram), 0, -1
+    size, inside, waiting, prepared = len(gram), 0, -1, 0
     goal, diagonal, side, column = state[0], state[1], state[2], state[3]
     keys = column.view(np.int64)
     terms = cells[: SWEEPS * size * (size + 1)].reshape(SWEEPS * size, size + 1)
@@ -179,11 +210,17 @@ def _wolfe(
             if best == pivot or inside == rank:
                 break
             if diagonal[pivot] < SMALL_PIVOT:
-                _tableau_column(gram, terms, sweep, pivot, column)
+                _tableau_column(gram, terms, sweep, pivot, column, False)
                 leaving = _displace(pivot, state, weights, size)
                 if leaving >= 0:
                     pivot, waiting = leaving, pivot
-        _tableau_column(gram, terms, sweep, pivot, column)
+        if LARGE_SUPPORT < sweep < kept // 4 * 4 and sweep % 4 == 0:
+            _four_columns(gram, terms, sweep)  # These pivots are known ahead, so they share a pass.
+            prepared = sweep + 4
+        _tableau_column(gram, terms, sweep, pivot, column, sweep < prepared)
+        if guessed and sweep < kept and diagonal[pivot] < SMALL_PIVOT:
+            terms[sweep] = 0.0
+            continue
         # With this one entry changed, a sweep in either direction is a rank-one update.
         column[pivot] = diagonal[pivot] - side[pivot]
         inverse = 1 / diagonal[pivot]
@@ -219,12 +256,17 @@ def _displace(entering: int, state: Floats, weights: Floats, size: int) -> int:
 
 
 @compiled
-def _tableau_column(gram: Floats, terms: Floats, count: int, pivot: int, column: Floats) -> None:
-    """A column of M less the first `count` terms, taken four at a time to save on stores."""
+def _tableau_column(
+    gram: Floats, terms: Floats, count: int, pivot: int, column: Floats, prepared: bool
+) -> None:
+    """A column of M less the first `count` terms, taken four at a time to save on stores.
+
+    If it is `prepared`, `_four_columns` has taken all but the last few.
+    """
     size = len(gram)
     for i in range(size):
-        column[i] = gram[pivot, i] + 1
-    for t in range(0, count - 3, 4):
+        column[i] = terms[count, i] if prepared else gram[pivot, i] + 1
+    for t in range(0, 0 if prepared else count - 3, 4):
         a, b = terms[t, pivot] * terms[t, size], terms[t + 1, pivot] * terms[t + 1, size]
         c, d = terms[t + 2, pivot] * terms[t + 2, size], terms[t + 3, pivot] * terms[t + 3, size]
         for i in range(size):
@@ -235,6 +277,29 @@ def _tableau_column(gram: Floats, terms: Floats, count: int, pivot: int, column:
         a = terms[t, pivot] * terms[t, size]
         for i in range(size):
             column[i] -= a * terms[t, i]
+
+
+@compiled
+def _four_columns(gram: Floats, terms: Floats, count: int) -> None:
+    """Four columns from `count` on, of M less the first `count` terms, as the next four terms."""
+    size = len(gram)
+    w, x, y, z = terms[count], terms[count + 1], terms[count + 2], terms[count + 3]
+    for pivot in range(count, count + 4):
+        for i in range(size):
+            terms[pivot, i] = gram[pivot, i] + 1
+    for t in range(0, count, 4):
+        a, b = _multiples(terms, t, count), _multiples(terms, t + 1, count)
+        c, d = _multiples(terms, t + 2, count), _multiples(terms, t + 3, count)
+        for i in range(size):
+            sums = _plus(_plus((w[i], x[i], y[i], z[i]), terms[t, i], a), terms[t + 1, i], b)
+            w[i], x[i], y[i], z[i] = _plus(_plus(sums, terms[t + 2, i], c), terms[t + 3, i], d)
+
+
+@compiled
+def _multiples(terms: Floats, t: int, k: int) -> Four:
+    """What multiples of term t are added to the four columns from k on."""
+    x = -terms[t, -1]
+    return x * terms[t, k], x * terms[t, k + 1], x * terms[t, k + 2], x * terms[t, k + 3]
 
 
 @compiled
@@ -322,10 +387,13 @@ def _least_eigenvalue(
     """`shift` if Cholesky's method gets through M_S − shift·I, and otherwise 0."""
     factor = cells[: m * m].reshape(m, m)
     for j in range(m):
-        inverse = 0.0
+        inverse, shared = 0.0, j // 4 * 4 if m > LARGE_SUPPORT else 0
+        if j == shared > 0:  # Four columns share one pass over those before them.
+            for i0 in range(j, m, 2):
+                _products(factor, i0, j, m - 1, j, factor)
         for i in range(j, m):
-            entry = gram[support[j], support[i]] + 1
-            for t in range(j):
+            entry = gram[support[j], support[i]] + 1 - (factor[i, j] if shared else 0.0)
+            for t in range(shared, j):
                 entry -= factor[i, t] * factor[j, t]
             if i == j:
                 if not entry > shift > 0:
@@ -355,8 +423,8 @@ def _radius(
     for i in range(m):
         residual += (abs(scores[members[i]] - level) + error) ** 2
         lightest = min(lightest, weights[i])
-    if m == atoms.shape[1] + 1 and lightest * sigma > 2 * (norm + error):  # Lemma F3
-        return 0.0
+    if lightest * sigma > 2 * (norm + error) and m == _columns_used(atoms, batch, members, m) + 1:
+        return 0.0  # Lemma F3
     sharp = 1.01 * math.sqrt(residual) / sigma  # Lemma F2
     clearance, tight = level + 1.5 * sharp + 2 * error, -m
     for i in range(len(batch)):
@@ -371,6 +439,18 @@ def _radius(
         distance = sharp
     distance += error
     return 2 * distance / norm + error if 2 * distance < norm else math.inf
+
+
+@compiled
+def _columns_used(atoms: Floats, batch: Integers, members: Integers, m: int) -> int:
+    """The coordinates in which some row of the support is not 0."""
+    count = 0
+    for j in range(atoms.shape[1]):
+        for s in range(m):
+            if atoms[batch[members[s]], j] != 0:
+                count += 1
+                break
+    return count
 
 
 @compiled
