@@ -6,8 +6,9 @@ import cloudpickle
 import pytest
 
 from halfspace_spec.catalogue import all_claims
+from halfspace_verification import registry
 from halfspace_verification.core.check import SampledCheck
-from halfspace_verification.registry import Setting, select
+from halfspace_verification.registry import Setting, modules_for, select
 from halfspace_verification.running.judging import MOST_CHUNKS, trial_cap
 from halfspace_verification.running.runner import Resources, intervals_of
 from halfspace_verification.statistics.budget import INTERVALS
@@ -60,6 +61,14 @@ def test_no_trial_cap_is_cut_short(profile):
 def test_every_check_can_be_sent_to_another_process():
     sent = pickle.loads(cloudpickle.dumps(checks("full")))
     assert [check.id for check in sent] == [check.id for check in checks("full")]
+
+
+def test_a_claim_alone_loads_every_module_that_has_its_checks():
+    checks("full")
+    for claim in all_claims():
+        homes = {build.__module__ for claims, build in registry._builders if claim in claims}
+        assert homes <= {module.__name__ for module in modules_for([claim])}, claim
+    assert len(modules_for(["lemma-2.1"])) < 5
 
 
 def test_a_name_selects_whole_segments():

@@ -1,21 +1,23 @@
 """Find the checks of the claims that were asked for."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from types import ModuleType
 from typing import TYPE_CHECKING, Literal
 
 from halfspace_spec import catalogue
 from halfspace_spec.claim import Claim
-from halfspace_spec.discovery import modules_of
+from halfspace_spec.discovery import modules_mentioning, modules_of
 from halfspace_spec.errors import BadInput
 from halfspace_spec.parameters.numbers import read_number
 from halfspace_spec.parameters.target import Target
 from halfspace_verification.conjectures import Conjecture
 from halfspace_verification.core.check import Check
 from halfspace_verification.core.user_code import code_of
+from halfspace_verification.learners import all_learners
 
 if TYPE_CHECKING:
     from halfspace_verification.distributions.distribution import Distribution
@@ -130,11 +132,21 @@ def checks_for(*claim_ids: str) -> Callable[[Builder], Builder]:
     return register
 
 
+def modules_for(claim_ids: Collection[str]) -> list[ModuleType]:
+    """Import the modules that may have checks of these claims: all of them take a second to load.
+
+    A module spells out the id of each claim that it checks, unless it checks every learner.
+    """
+    if any(each.claim in claim_ids for each in all_learners().values()):
+        return modules_of(CHECKS)
+    return modules_mentioning(CHECKS, f"[\"'](?:{'|'.join(map(re.escape, claim_ids))})[\"'/]")
+
+
 def select(names: Sequence[str], setting: Setting) -> list[Check]:
     """The checks under each name: a claim id, a check id, or the start of one up to a slash."""
-    modules_of(CHECKS)
     order = list(setting.known_claims | setting.own_claims)
     wanted = {setting.claim(name.partition("/")[0]).id for name in names} or set(order)
+    modules_for(wanted)
     builders = sorted(_builders, key=lambda each: each[1].__module__)
     checks = [
         check

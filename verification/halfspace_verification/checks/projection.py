@@ -9,7 +9,6 @@ import numpy as np
 import sympy
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy.linalg import hadamard
 
 from halfspace_reference.lemmas.projection import corollary_b_5, lemma_b_3, lemma_b_4
 from halfspace_reference.projection import JLMatrix
@@ -121,6 +120,8 @@ def distributional(setting: Setting) -> Iterator[Check]:
 
 @checks_for("lemma-b.4")
 def finite_set(setting: Setting) -> Iterator[Check]:
+    from scipy.linalg import hadamard
+
     claim, k = setting.claim("lemma-b.4"), 72
     detail = "two tails for each pair make |T|(|T| − 1) tails"
     yield identity_check(claim.id, "algebra", detail, _pair_identities)

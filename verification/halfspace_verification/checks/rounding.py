@@ -133,7 +133,7 @@ def _law(z: Floats, z_prime: Floats) -> float:
 
 def _stability_identities() -> list[Identity]:
     z, corner, beta, p, a, b = sympy.symbols("z corner beta p a b")
-    (solved,) = sympy.solve(p * corner + (1 - p) * (corner + beta) - z, p)
+    _, solved = sympy.solve_linear(p * corner + (1 - p) * (corner + beta), z, symbols=[p])
     return [(solved, 1 - (z - corner) / beta), (a + b - (1 - (1 - a) * (1 - b)), a * b)]
 
 

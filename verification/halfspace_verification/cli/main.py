@@ -68,8 +68,8 @@ def run() -> None:
     while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(descriptor, True)
     os.close(descriptor)
-    if sys.argv[1:2] in (["learn"], ["predict"]):
-        # On a small file, scanning the libraries' objects for garbage takes a quarter of the run.
+    if sys.argv[1:2] in (["learn"], ["predict"], ["verify"], ["explain"], ["plan"]):
+        # Scanning the libraries' objects for garbage takes a quarter of a short run.
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
     try:
