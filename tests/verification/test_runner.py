@@ -1,10 +1,12 @@
 import math
+import multiprocessing
 import os
 import threading
 import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -129,6 +131,17 @@ def test_in_processes_the_results_are_the_same_and_an_experiment_keeps_its_cache
         there = run([counted, where], Fast(), 5, Resources(jobs=1), workers=workers)
     assert not calls and there[1].detail != str(os.getpid())
     assert there[:1] == run([counted], Fast(), 5, Resources(jobs=1))
+
+
+@pytest.mark.parametrize("obstacle", ["daemon", "semaphores"])
+def test_where_no_process_can_start_the_work_stays_on_threads(monkeypatch, obstacle):
+    if obstacle == "daemon":
+        monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    else:
+        monkeypatch.setattr("loky.ProcessPoolExecutor", Mock(side_effect=OSError(38, "none")))
+    with Workers() as workers:
+        workers.move_to_processes(2, int)
+        assert workers.call(os.getpid) == os.getpid()
 
 
 def test_under_a_time_budget_the_experiments_take_turns():

@@ -13,7 +13,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -75,11 +75,19 @@ class Workers:
                 process.shutdown(kill_workers=True)
 
     def move_to_processes(self, count: int, prepare: Callable[[], object]) -> None:
-        """From now on our own work runs in processes too. So many start now, and call `prepare`."""
-        self._parcels = {}
-        for _ in range(count):
-            self._idle.append(process := self._new_process())
-            process.submit(prepare)
+        """From now on our own work runs in processes too. So many start now, and call `prepare`.
+
+        It stays on threads where none can start: in a worker of a pool, or with no semaphores.
+        """
+        from multiprocessing import current_process
+
+        if current_process().daemon:
+            return
+        with suppress(OSError, NotImplementedError):
+            for _ in range(count):
+                (process := self._new_process()).submit(prepare)
+                self._idle.append(process)
+            self._parcels = {}
 
     def draw(
         self, experiment: Experiment, implementation: Implementation, seed: int, chunk: int
