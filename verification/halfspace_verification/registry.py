@@ -15,7 +15,7 @@ from halfspace_spec.errors import BadInput
 from halfspace_spec.parameters.numbers import read_number
 from halfspace_spec.parameters.target import Target
 from halfspace_verification.conjectures import Conjecture
-from halfspace_verification.core.check import Check
+from halfspace_verification.core.check import Check, lies_under
 from halfspace_verification.core.user_code import code_of
 from halfspace_verification.learners import all_learners
 
@@ -163,11 +163,7 @@ def select(names: Sequence[str], setting: Setting) -> list[Check]:
 
 def only(checks: Sequence[Check], names: Sequence[str]) -> list[Check]:
     """Those of the checks that lie under one of the names; all of them if there are no names."""
-
-    def under(check: Check, name: str) -> bool:
-        return f"{check.id}/".startswith(name.rstrip("/") + "/")
-
     for name in names:
-        if not any(under(check, name) for check in checks):
+        if not any(lies_under(check.id, name) for check in checks):
             raise catalogue.unknown("check", name, (check.id for check in checks))
-    return [check for check in checks if not names or any(under(check, name) for name in names)]
+    return [c for c in checks if not names or any(lies_under(c.id, name) for name in names)]

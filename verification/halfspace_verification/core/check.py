@@ -166,6 +166,11 @@ class Proof(ExactCheck):
 Check = SampledCheck | ExactCheck
 
 
+def lies_under(check_id: str, name: str) -> bool:
+    """Whether the name is the check's id, or the start of it up to a slash."""
+    return f"{check_id}/".startswith(name.rstrip("/") + "/")
+
+
 def fresh_seed(rng: Generator) -> str:
     """A seed for shared randomness that no other trial has."""
     return rng.bytes(16).hex()

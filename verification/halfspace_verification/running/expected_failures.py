@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from halfspace_spec.errors import BadInput
+from halfspace_verification.core.check import lies_under
 from halfspace_verification.results import Report, Result
 from halfspace_verification.verdicts import Evidence, Verdict
 
@@ -31,18 +32,14 @@ def with_expected_failures(report: R, entries: Sequence[str], complete: bool = T
     Unless the run is `complete`, a failing check may have been left out. Then an entry is stale
     only if it is the whole id of a check that ran.
     """
-
-    def under(result: Result, entry: str) -> bool:
-        return f"{result.check}/".startswith(f"{entry}/")
-
     results = [
         result.model_copy(update={"expected": result.verdict})
-        if result.failed and any(under(result, entry) for entry in entries)
+        if result.failed and any(lies_under(result.check, entry) for entry in entries)
         else result
         for result in report.results
     ]
     for entry in entries:
-        covered = [result for result in report.results if under(result, entry)]
+        covered = [result for result in report.results if lies_under(result.check, entry)]
         judged = complete or any(result.check == entry for result in covered)
         if judged and not any(r.failed or r.verdict is Verdict.INCONCLUSIVE for r in covered):
             results.append(
