@@ -5,10 +5,12 @@ import inspect
 import pickle
 import pkgutil
 import pydoc
+import re
 import subprocess
 import sys
 import tomllib
 from importlib import import_module
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -92,3 +94,25 @@ def test_the_version_is_the_projects_and_other_names_are_missing():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     assert rh.__version__ == project["version"]
     assert not hasattr(rh, "verfiy")
+
+
+def test_every_library_that_the_source_imports_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    required = [*project["dependencies"], *project["optional-dependencies"]["dask"]]
+    declared = {re.split("[^a-z0-9-]", each)[0] for each in required}
+    packages = [path.parent for path in ROOT.glob("[!t]*/*/__init__.py")]
+    imported = {
+        name
+        for package in packages
+        for path in package.rglob("*.py")
+        for name in re.findall(
+            r"^ *(?:import|from(?= \S+ import)) (\w+)\S*(?: as | import |$)",
+            path.read_text("utf-8"),
+            re.M,
+        )
+    }
+    libraries = imported - sys.stdlib_module_names - {package.name for package in packages}
+    owners = packages_distributions()
+    used = {owner.lower().replace("_", "-") for name in libraries for owner in owners[name]}
+    assert "numpy" in used
+    assert used - declared == {"pytest"}  # Only a user's own pytest imports `conformance.testing`.
