@@ -6,9 +6,10 @@ import cloudpickle
 import pytest
 
 from halfspace_spec.catalogue import all_claims
+from halfspace_spec.errors import UnknownClaim
 from halfspace_verification import registry
 from halfspace_verification.core.check import SampledCheck
-from halfspace_verification.registry import Setting, modules_for, select
+from halfspace_verification.registry import Setting, modules_for, only, select
 from halfspace_verification.running.judging import MOST_CHUNKS, trial_cap
 from halfspace_verification.running.runner import Resources, intervals_of
 from halfspace_verification.statistics.budget import INTERVALS
@@ -74,6 +75,25 @@ def test_a_claim_alone_loads_every_module_that_has_its_checks():
 def test_a_name_selects_whole_segments():
     assert {check.claim for check in select(["lemma-2.1"], Setting())} == {"lemma-2.1"}
     assert [check.id for check in select(["lemma-2.2/law/k=1"], Setting())] == ["lemma-2.2/law/k=1"]
+
+
+def test_a_name_without_its_target_selects_that_check_at_every_target():
+    def named(name):
+        return [check.id.removeprefix("theorem-1.3/") for check in only(checks("full"), [name])]
+
+    star, small = "replicability/star", "@0.2,0.7,0.3,0.1"
+    faults = [f"{star}{small}/fault:{each}" for each in ("too-few-batches", "skipped-rounding")]
+    assert named(f"theorem-1.3/{star}") == [star + small, f"{star}@0.1,0.5,0.1,0.05", *faults]
+    assert named(f"theorem-1.3/{star}{small}") == [star + small, *faults]
+    assert named(f"theorem-1.3/{star}/fault:too-few-batches") == faults[:1]
+    for name in ("theorem-1.3/replicability/sta", f"theorem-1.3/{star}@0.2"):
+        with pytest.raises(UnknownClaim, match="the nearest ids"):
+            named(name)
+
+
+def test_a_check_of_the_other_profile_is_refused_with_the_option_that_runs_it(halfspace):
+    done = halfspace("verify", "theorem-1.3/replicability/star")
+    assert done.status == 2 and "runs only with --profile full" in done.err
 
 
 def test_an_override_moves_the_bound_but_not_the_canary():

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from halfspace_spec.discovery import modules_of
+from halfspace_spec.errors import UnknownClaim
 from halfspace_spec.parameters.target import Target
+from halfspace_verification.core.check import Check, lies_under
 from halfspace_verification.core.implementation import Implementation
 from halfspace_verification.implementations import Fast
-from halfspace_verification.registry import CHECKS, Setting, select
+from halfspace_verification.registry import CHECKS, Setting, only, select
 from halfspace_verification.results import Report
 from halfspace_verification.running.judging import Replay
 from halfspace_verification.running.runner import Progress, Resources, command, run
@@ -80,9 +82,20 @@ def verify(
             if not names and jobs > 1 and type(subject) is Fast and not resources.executor:
                 resources = replace(resources, jobs=jobs)
                 workers.move_to_processes(jobs, _load_checks)
-            checks = select(names, setting)
+            every = select([name.partition("/")[0] for name in names], setting)
+            checks = _named(every, names, setting)
             results = run(checks, subject, seed, resources, replay, progress, workers)
     return Report(seed=seed, profile=setting.profile, overrides=setting.overrides, results=results)
+
+
+def _named(checks: Sequence[Check], names: Sequence[str], setting: Setting) -> list[Check]:
+    """For an id of the other profile, the nearest ids would mislead."""
+    for name in names:
+        if not any(lies_under(each.id, name) for each in checks):
+            other = replace(setting, profile="quick" if setting.full else "full")
+            if any(lies_under(each.id, name) for each in select([name.partition("/")[0]], other)):
+                raise UnknownClaim(f"the check {name!r} runs only with --profile {other.profile}")
+    return only(checks, names)
 
 
 def _load_checks() -> None:

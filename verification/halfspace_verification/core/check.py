@@ -1,5 +1,6 @@
 """A check: an instance of a claim, and a way to get evidence about it."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -167,8 +168,9 @@ Check = SampledCheck | ExactCheck
 
 
 def lies_under(check_id: str, name: str) -> bool:
-    """Whether the name is the check's id, or the start of it up to a slash."""
-    return f"{check_id}/".startswith(name.rstrip("/") + "/")
+    """The name is the id, or its start up to a slash. With no `@target` it means every target."""
+    start = name.rstrip("/") + "/"
+    return any(f"{each}/".startswith(start) for each in (check_id, re.sub("@[^/]*", "", check_id)))
 
 
 def fresh_seed(rng: Generator) -> str:
