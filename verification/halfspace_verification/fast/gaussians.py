@@ -55,31 +55,27 @@ def _fill_from(rng: Generator, rows: Floats, uniforms: int) -> None:
 
 @compiled
 def _fill(words: NDArray[Word], rows: Floats, uniforms: int) -> None:
+    """A word gives a point in a random layer, which is kept if it lies under the density."""
     state = words[0], words[1], words[2], words[3]
     for i in range(rows.shape[0]):
-        for j in range(uniforms, rows.shape[1]):
-            rows[i, Word(j)], state = _gaussian(state)
+        j = uniforms
+        while j < rows.shape[1]:
+            word, state = _word(state)
+            place, size = word & Word(511), np.int64(word >> Word(9) & Word((1 << 52) - 1))
+            rows[i, Word(j)] = x = size * WIDTHS[place]
+            layer = np.int64(word) & 255
+            if size < CORES[place]:  # all but 1.5%
+                j += 1
+            elif layer == 0:
+                x, state = _tail(state)
+                rows[i, j], j = -x if size & 256 else x, j + 1
+            else:
+                u, state = _uniform(state)
+                height = HEIGHTS[layer] + u * (HEIGHTS[layer - 1] - HEIGHTS[layer])
+                j += height < math.exp(-0.5 * x * x)  # A branch here would be a coin flip.
         for j in range(uniforms):
             rows[i, j], state = _uniform(state)
     words[0], words[1], words[2], words[3] = state
-
-
-@inlined
-def _gaussian(state: State) -> tuple[float, State]:
-    """A point of a random layer, kept if it is under the density. All but 1.5% are in a core."""
-    while True:
-        word, state = _word(state)
-        place, size = word & Word(511), np.int64(word >> Word(9) & Word((1 << 52) - 1))
-        x = size * WIDTHS[place]
-        if size < CORES[place]:
-            return x, state
-        layer = np.int64(word) & 255
-        if layer == 0:
-            x, state = _tail(state)
-            return -x if size & 256 else x, state
-        u, state = _uniform(state)
-        if HEIGHTS[layer] + u * (HEIGHTS[layer - 1] - HEIGHTS[layer]) < math.exp(-0.5 * x * x):
-            return x, state
 
 
 @inlined
