@@ -39,10 +39,12 @@ def wall_seconds(work: Callable[[], object], repeats: int = 3) -> float:
 def whole_run(profile: str, allowed: float) -> Iterator[Row]:
     """One run of every check, which must exit 0. The CPU time includes that of its workers."""
     start = time.perf_counter()
-    cpu, _ = process([*HALFSPACE, "verify", "--profile", profile, "--jobs", "2"])
+    cpu, gigabytes = process([*HALFSPACE, "verify", "--profile", profile, "--jobs", "2"])
     wall, work = time.perf_counter() - start, f"`halfspace verify --profile {profile}`"
     yield Row(work, wall, "allowed", allowed, 1, floor=True, note="wall time, one run")
     yield Row(f"{work} on two workers", wall, "its CPU time", cpu, 1.85, note="cores kept busy")
+    if profile == "quick":
+        yield Row(work, 1000 * gigabytes, "allowed", 1000, 1, True, "its largest process", "MB")
 
 
 def rows() -> Iterator[Row]:

@@ -1,18 +1,16 @@
-"""Memory as the work grows tenfold, and the time and memory of the default run."""
+"""Peaks of traced memory as the work grows tenfold. The runs are on the band with d = 20."""
 
 import math
-import sys
-import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from frame import Row, process
+from frame import Row
 
 from halfspace_spec.parameters.learner import Parameters
 from halfspace_spec.parameters.target import SMALL
-from halfspace_spec.schedules import algorithm_1, algorithm_2
+from halfspace_spec.schedules import algorithm_1, algorithm_2, codebook
 from halfspace_verification.core.check import Experiment, SampledCheck
 from halfspace_verification.distributions.band import Band
 from halfspace_verification.distributions.distribution import DrawnSample
@@ -48,21 +46,15 @@ def learn(parameters: Parameters) -> None:
 
 def rows() -> Iterator[Row]:
     one, two = algorithm_1.sharp(SMALL).parameters, algorithm_2.sharp(SMALL, 20).parameters
-    yield tenfold("a check, trials =", trials, 10**7)
-    yield tenfold("Algorithm 1, B =", lambda B: learn(replace(one, batches=B)), 2000)
-    yield tenfold("Algorithm 2, B =", lambda B: learn(replace(two, batches=B)), 100)
-    for n in (500, 10_000):
-        yield tenfold(
-            "Algorithm 1, n =", lambda n: learn(replace(one, batches=30, batch_size=n)), n
-        )
+    book = codebook.sharp(SMALL).parameters
 
     def steps(T: int) -> None:
         learn(replace(two, batches=2, sgd=replace(two.sgd, steps=T)))
 
-    yield tenfold("Algorithm 2, T =", steps, 10**5)
+    def words(M: int) -> None:
+        learn(replace(book, rounding=replace(book.rounding, words=M)))
 
-    start = time.perf_counter()
-    _, gigabytes = process([sys.executable, "-m", "halfspace_verification", "verify"])
-    seconds = time.perf_counter() - start
-    yield Row("`halfspace verify`", seconds, "allowed", 120, 1, floor=True, note="wall time")
-    yield Row("`halfspace verify`", 1000 * gigabytes, "allowed", 1000, 1, floor=True, unit="MB")
+    yield tenfold("a check, trials =", trials, 10**7)
+    yield tenfold("Algorithm 1, B =", lambda B: learn(replace(one, batches=B)), 2000)
+    yield tenfold("Algorithm 2, T =", steps, 10**5)
+    yield tenfold("`codebook`, M =", words, 10**5)

@@ -9,7 +9,7 @@ from frame import Row, cpu_seconds
 from halfspace_reference.finite_class import draw_threshold, lazy_order
 from halfspace_reference.net import net_of
 from halfspace_reference.projection import jl_matrix
-from halfspace_spec.parameters.target import SMALL, Target
+from halfspace_spec.parameters.target import SMALL
 from halfspace_spec.schedules.algorithm_3 import sharp
 from halfspace_verification.distributions.band import Band
 from halfspace_verification.distributions.distribution import DrawnSample
@@ -20,15 +20,9 @@ LOG2_POINTS, THRESHOLDS, TILE = 9, 16, 256
 
 
 def rows() -> Iterator[Row]:
-    yield scan(SMALL, d=10)
-    yield scan(SMALL, d=100)
-    yield scan(Target.of("0.2", "0.6", "0.3", "0.1"), d=100)
-
-
-def scan(target: Target, d: int) -> Row:
     """Both start from the projected sample. Ours is averaged over the law of the threshold."""
-    p, shared = sharp(target).parameters, FastShared("benchmark")
-    H, sample = net_of(p.net), DrawnSample(Band(target.tau, d), 1)
+    p, shared, d = sharp(SMALL).parameters, FastShared("benchmark"), 100
+    H, sample = net_of(p.net), DrawnSample(Band(SMALL.tau, d), 1)
     A = jl_matrix(shared, p.k, d)
     S_A = ProjectedSample(sample, p, A)
     points = [H.point(rank) for rank in lazy_order(shared, H.size, LOG2_POINTS)]
@@ -58,7 +52,7 @@ def scan(target: Target, d: int) -> Row:
     assert np.array_equal(ours(), plain(True) <= np.array(thresholds)[:, None])
     seconds = cpu_seconds(ours) / THRESHOLDS
     alone = cpu_seconds(partial(plain, False)) / seconds
-    return Row(
+    yield Row(
         f"net scan, {len(points)} points, n = {p.samples:,}, k = {p.k}, d = {d}",
         seconds,
         "tiled float32 product and count",

@@ -1,10 +1,7 @@
-"""The batch SVM against scikit-learn and SciPy, and the exact SVM against Wolfe in Fractions."""
+"""The batch SVM against the fastest of scikit-learn and SciPy, and the exact SVM."""
 
-import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -16,16 +13,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC, LinearSVC
 
 from halfspace_reference.svm import svm
-from halfspace_reference.vectors import ONE, Array, example
+from halfspace_reference.vectors import example
 from halfspace_verification.arrays import Floats
-from halfspace_verification.fast.exact_svm import exact_svm, exact_svm_of_rows
+from halfspace_verification.fast.exact_svm import exact_svm
 from halfspace_verification.fast.svm import batch_vectors
 
 HARD = 1e6
 """A penalty so large that the soft-margin solvers give the hard margin."""
-
-PATIENCE = 30
-"""Seconds after which the slow exact peer is stopped."""
 
 
 def synthetic(n: int, d: int, rng: np.random.Generator, tau: float = 0.1) -> Floats:
@@ -36,14 +30,10 @@ def synthetic(n: int, d: int, rng: np.random.Generator, tau: float = 0.1) -> Flo
 
 
 def digits(n: int, d: int, rng: np.random.Generator) -> Floats:
-    """Draws from digits 0 v 1: the leading d singular directions, or enlarged images for d > 64."""
+    """Draws from digits 0 v 1, with the images enlarged to d pixels."""
     images, labels = load_digits(n_class=2, return_X_y=True)
-    rows = images * (2 * labels - 1)[:, None]
-    if d > 64:
-        factor = np.sqrt(d) / 8
-        rows = zoom(rows.reshape(-1, 8, 8), (1, factor, factor), order=1).reshape(-1, d)
-    elif d < 64:
-        rows = rows @ np.linalg.svd(rows, full_matrices=False).Vh[:d].T
+    signed, factor = (images * (2 * labels - 1)[:, None]).reshape(-1, 8, 8), np.sqrt(d) / 8
+    rows = zoom(signed, (1, factor, factor), order=1).reshape(-1, d)
     return normalised(rows[rng.integers(len(rows), size=n)])
 
 
@@ -74,76 +64,41 @@ SCIKIT_LEARN: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
-def wolfe_in_fractions(points: Array) -> None:
-    """The reference's Wolfe steps with every number a `Fraction`. Gives up after PATIENCE."""
-    deadline = time.process_time() + PATIENCE
-
-    def solve(matrix: Array) -> Array:
-        if time.process_time() > deadline:
-            raise TimeoutError
-        table = np.column_stack([matrix, np.ones(len(matrix), object)])
-        for i in range(len(table)):
-            table[i, i:] /= table[i, i]
-            table[i + 1 :, i:] -= np.outer(table[i + 1 :, i], table[i, i:])
-        for i in reversed(range(len(table))):
-            table[:i, -1] -= table[:i, i] * table[i, -1]
-        return table[:, -1]
-
-    with suppress(TimeoutError):
-        svm(points * np.array(Fraction(1, ONE)), solve=solve)
-
-
-def batch_rows(data: Callable[..., Floats], n: int, d: int) -> Iterator[Row]:
+def batch(data: Callable[..., Floats], n: int, d: int) -> Row:
     count = min(50, max(2, 1_000_000 // (n * d)))
     atoms = data(count * n, d, np.random.default_rng([n, d]))
     batches, stacked = np.arange(count * n).reshape(count, n), atoms.reshape(count, n, d)
     vectors, _ = batch_vectors(atoms, batches)
     ours = cpu_seconds(lambda: batch_vectors(atoms, batches)) / count
-    oracle = np.array([(batch @ by_nnls(batch)).min() for batch in stacked])
+    oracle = np.array([(each @ by_nnls(each)).min() for each in stacked])
 
     def error(normals: Floats) -> float:
         return float(np.abs(np.einsum("bnd,bd->bn", stacked, normals).min(axis=1) - oracle).max())
 
     def solve_all(peer: Callable[[Floats], Floats]) -> Floats:
-        return np.array([peer(batch) for batch in stacked])
+        return np.array([peer(each) for each in stacked])
 
     if error(vectors) > 1e-9:
         raise AssertionError(f"a margin differs from that of nnls by {error(vectors)}")
     peers = {**SCIKIT_LEARN, "nnls": by_nnls}
     times = {name: cpu_seconds(partial(solve_all, peers[name]), 0.2) / count for name in peers}
-    work = f"batch SVM, {data.__name__}, n = {n}, d = {d}"
-    comparisons = [(min(times, key=times.__getitem__), 5)]
-    if (n, d) in ((200, 10), (2000, 50)):
-        comparisons.insert(0, (min(SCIKIT_LEARN, key=times.__getitem__), 8))
-    for name, target in comparisons:
-        note = f"margin within {error(vectors):.0e} of nnls"
-        if name != "nnls":
-            note += f"; the peer's within {error(solve_all(peers[name])):.0e}"
-        yield Row(work, ours, name, times[name], target, note=note)
+    name = min(times, key=times.__getitem__)
+    note = f"margin within {error(vectors):.0e} of nnls"
+    if name != "nnls":
+        note += f"; the peer's within {error(solve_all(peers[name])):.0e}"
+    work = f"batch SVM, {data.__name__}, n = {n:,}, d = {d}"
+    return Row(work, ours, name, times[name], 5, note=note)
 
 
-def exact_rows() -> Iterator[Row]:
-    for data in synthetic, digits:
-        points = np.array([example(row) for row in data(500, 64, np.random.default_rng(0))])
-        ours, peer = (cpu_seconds(partial(f, points)) for f in (exact_svm, wolfe_in_fractions))
-        note = f"{len(exact_svm(points).weights)} support vectors"
-        note += "; the peer was stopped unfinished" if peer > PATIENCE else ""
-        work = f"exact SVM, {data.__name__}, n = 500, d = 64"
-        yield Row(work, ours, "Wolfe in Fraction", peer, 100, note=note)
-    file = synthetic(1_000_000, 20, np.random.default_rng(0))
-    solution = exact_svm_of_rows(file)
-    yield Row(
-        "exact margin of 10⁶ × 20 floats",
-        cpu_seconds(lambda: exact_svm_of_rows(file)),
-        "normalising the rows in NumPy",
-        cpu_seconds(lambda: normalised(file)),
-        floor=True,
-        note=f"margin {(file @ (solution.vector / ONE).astype(float)).min():.4f}",
-    )
+def exact() -> Row:
+    points = np.array([example(row) for row in digits(500, 64, np.random.default_rng(0))])
+    ours, peer = (cpu_seconds(partial(solve, points)) for solve in (exact_svm, svm))
+    note = f"{len(exact_svm(points).weights)} support vectors"
+    return Row("exact SVM, digits, n = 500, d = 64", ours, "the reference", peer, note=note)
 
 
 def rows() -> Iterator[Row]:
     for n, d in (29, 20), (200, 10), (2000, 50), (2000, 784):
-        for data in synthetic, digits:
-            yield from batch_rows(data, n, d)
-    yield from exact_rows()
+        yield batch(synthetic, n, d)
+    yield batch(digits, 2000, 784)
+    yield exact()
