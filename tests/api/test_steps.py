@@ -95,6 +95,12 @@ def test_noise_has_no_separator(family):
         (lambda: rh.jl_matrix(2, 2, 7), "rng must be a generator"),
         (lambda: rh.star(1.5), "tau must lie strictly between 0 and 1"),
         (lambda: rh.band(0.5, 2), "dimension must be a whole number, at least 3"),
+        (lambda: rh.band(0.5, 3).examples(0, 10), "rng must be a generator"),
+        (lambda: rh.star(0.5).examples(default_rng(), -1), "n must be a whole number"),
+        (lambda: rh.sphere(2).examples(default_rng(), n=2.5), "n must be a whole number"),
+        (lambda: rh.noise(10**6), "noise would need 1,000,000 dimensions"),
+        (lambda: rh.simplex(0.5, 1e-6), "simplex would need 999,999 dimensions"),
+        (lambda: rh.geometric_simplex(0.5, 2501), "stops at 2,500"),
     ],
 )
 def test_bad_input_names_its_cause(call, cause):

@@ -7,13 +7,14 @@ Each is turned at random by `seed`, so that no learner profits from the axes. It
 from dataclasses import replace
 
 from halfspace_spec.parameters.numbers import read_open_unit
+from halfspace_verification.core.arguments import whole
 from halfspace_verification.distributions import axes as family_of_axes
 from halfspace_verification.distributions import hard
 from halfspace_verification.distributions.band import Band
 from halfspace_verification.distributions.distribution import Known
+from halfspace_verification.distributions.finite import require_narrow
 from halfspace_verification.distributions.named import placed
 from halfspace_verification.distributions.sphere import Sphere
-from replicable_halfspaces.arguments import whole
 
 
 def pair(tau: float, batch_size: int = 16, *, seed: int = 0) -> Known:
@@ -39,7 +40,9 @@ def simplex(tau: float, epsilon: float, *, seed: int = 0) -> Known:
 
     For ε < ½, a mistake on one of them is an error over ε. `examples(rng, n)` draws X and y.
     """
-    found = hard.simplex(read_open_unit("tau", tau), read_open_unit("epsilon", epsilon))
+    error = read_open_unit("epsilon", epsilon)
+    require_narrow("simplex", hard.simplex_size(error))
+    found = hard.simplex(read_open_unit("tau", tau), error)
     return _named(found, seed, "simplex", tau, epsilon)
 
 
@@ -48,8 +51,9 @@ def geometric_simplex(tau: float, atoms: int = 40, ratio: float = 0.9, *, seed: 
 
     Hypotheses then have errors of every size. `examples(rng, n)` draws X and y.
     """
-    fall = float(read_open_unit("ratio", ratio))
-    found = hard.geometric_simplex(read_open_unit("tau", tau), whole("atoms", atoms, 2), fall)
+    fall, count = float(read_open_unit("ratio", ratio)), whole("atoms", atoms, 2)
+    require_narrow("geometric_simplex", count)
+    found = hard.geometric_simplex(read_open_unit("tau", tau), count, fall)
     return _named(found, seed, "geometric-simplex", tau, atoms, ratio)
 
 
@@ -78,7 +82,8 @@ def noise(dimension: int, *, seed: int = 0) -> Known:
 
     It has no margin, so a learner owes no accuracy on it. It must still replicate.
     """
-    return _named(hard.noise(whole("dimension", dimension)), seed, "noise", dimension)
+    require_narrow("noise", d := whole("dimension", dimension))
+    return _named(hard.noise(d), seed, "noise", dimension)
 
 
 def sphere(dimension: int) -> Known:

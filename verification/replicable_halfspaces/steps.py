@@ -16,11 +16,11 @@ from halfspace_reference.vectors import exact
 from halfspace_spec.errors import BadInput, InvalidExample, TooFewExamples
 from halfspace_spec.parameters.rounding import Rounding
 from halfspace_verification.arrays import Floats
+from halfspace_verification.core.arguments import generator, positive, whole
 from halfspace_verification.core.check import fresh_seed
 from halfspace_verification.fast.project_round_lift import from_estimate
 from halfspace_verification.fast.shared import FastShared, FloatShared
 from halfspace_verification.fast.svm import batch_vectors
-from replicable_halfspaces.arguments import positive, whole
 
 
 def svm(X: ArrayLike, y: ArrayLike) -> Floats:
@@ -105,6 +105,4 @@ def _vector(z: ArrayLike) -> Floats:
 
 
 def _seed(rng: Generator) -> str:
-    if not isinstance(rng, Generator):
-        raise BadInput(f"rng must be a generator such as numpy.random.default_rng(0), not {rng!r}")
-    return fresh_seed(rng)
+    return fresh_seed(generator(rng))

@@ -6,15 +6,12 @@ from fractions import Fraction
 import numpy as np
 from numpy.random import Generator
 
-from halfspace_spec.errors import ParameterOutOfRange, TooCostly
+from halfspace_spec.errors import ParameterOutOfRange
 from halfspace_spec.floor import GAMMA
 from halfspace_verification.arrays import Floats
 from halfspace_verification.core.streams import trial_stream
 from halfspace_verification.distributions.distribution import MARGIN_NUDGE
-from halfspace_verification.distributions.finite import Finite
-
-WIDEST = 2500
-"""The atoms are a square matrix, and turning it takes a time cubic in its size."""
+from halfspace_verification.distributions.finite import Finite, require_narrow
 
 
 def widest_dimension(tau: Fraction) -> int:
@@ -26,8 +23,7 @@ def axes(dimension: int, epsilon: Fraction, seed: int) -> Finite:
     """A random member, with the mass that the floor takes. Its margin is 1/√dimension."""
     if dimension < 3:
         raise ParameterOutOfRange("axes needs 3 dimensions, so tau must be under 1/√3 = 0.577")
-    if dimension > WIDEST:
-        raise TooCostly(f"axes would need {dimension:,} dimensions, and it stops at {WIDEST:,}")
+    require_narrow("axes", dimension)
     (a,) = members(dimension - 1, trial_stream(seed, "member/axes", 0), 1)
     return member(a, min(1.0, float(epsilon / GAMMA)))
 

@@ -11,6 +11,7 @@ from numpy.random import SFC64, Generator
 
 from halfspace_reference.halfspace import Halfspace
 from halfspace_verification.arrays import Floats, Integers
+from halfspace_verification.core.arguments import generator, whole
 from halfspace_verification.core.samples import Block
 
 MARGIN_NUDGE = 1 + 2.0**-40
@@ -32,8 +33,12 @@ class Distribution(ABC):
         """The next rows of one endless sample. Two calls give the rows that one for both would."""
         return partial(self.draw, rng)
 
-    def examples(self, rng: Generator, count: int) -> tuple[Floats, Integers]:
-        """Independent rows X and their labels y. Each label is a fair coin, and y·x is a row."""
+    def examples(self, rng: Generator, n: int) -> tuple[Floats, Integers]:
+        """n independent rows X, and their labels y, which are −1 or 1."""
+        return self._examples(generator(rng), whole("n", n, 0))
+
+    def _examples(self, rng: Generator, count: int) -> tuple[Floats, Integers]:
+        """Each label is a fair coin, and y·x is a row of `draw`."""
         block, y = self.draw(rng, count), coins(rng, count)
         return block.atoms[block.indices] * y[:, None], y
 

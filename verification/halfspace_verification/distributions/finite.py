@@ -12,12 +12,21 @@ from numpy.typing import NDArray
 
 from halfspace_reference.halfspace import Halfspace
 from halfspace_reference.vectors import cleared, exact
+from halfspace_spec.errors import TooCostly
 from halfspace_verification.arrays import Floats, Integers
 from halfspace_verification.core.samples import Block
 from halfspace_verification.distributions.distribution import Known, coins
 
 NEAR_TIE = 1e-9
 """A float cosine this near 0 is decided exactly. Its error is under 1e-10 for d up to 10⁶."""
+
+WIDEST = 2500
+"""Our families have about an atom for each dimension, and turning them takes a cubic time."""
+
+
+def require_narrow(family: str, dimension: int) -> None:
+    if dimension > WIDEST:
+        raise TooCostly(f"{family} would need {dimension:,} dimensions, and it stops at {WIDEST:,}")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,7 +77,7 @@ class Finite(Known):
         words = rng.bit_generator.random_raw(count)
         return Block(self.atoms, pick_atoms(words, *self._alias_table))
 
-    def examples(self, rng: Generator, count: int) -> tuple[Floats, Integers]:
+    def _examples(self, rng: Generator, count: int) -> tuple[Floats, Integers]:
         picked, y = self.draw(rng, count).indices, coins(rng, count)
         if self.labels is not None:
             fixed = np.array(self.labels)[picked]

@@ -13,9 +13,6 @@ from halfspace_verification.distributions.finite import Finite
 
 SPOKES = 9
 
-RARITY = 64
-"""SGD varies most when a rare atom is about as likely as not to appear in this many examples."""
-
 DUST, DUST_SEEN = 48, 0.1
 """So many rare atoms, each of which a whole sample holds this often on average."""
 

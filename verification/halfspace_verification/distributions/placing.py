@@ -89,7 +89,7 @@ class Mirrored(Known):
     def draw(self, rng: Generator, count: int) -> Block:
         return Block(self._rows(rng, np.ones(count, np.int64)), np.arange(count))
 
-    def examples(self, rng: Generator, count: int) -> tuple[Floats, Integers]:
+    def _examples(self, rng: Generator, count: int) -> tuple[Floats, Integers]:
         y = coins(rng, count)
         return self._rows(rng, y), y
 

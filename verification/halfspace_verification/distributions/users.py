@@ -44,7 +44,7 @@ class UserDistribution(Distribution):
     def has_margin(self, tau: Fraction) -> bool:
         return self.margin is not None and self.margin >= tau
 
-    def examples(self, rng: Generator, count: int) -> tuple[Floats, Integers]:
+    def _examples(self, rng: Generator, count: int) -> tuple[Floats, Integers]:
         answer, wanted = self.code(rng, count), f"X of shape ({count}, {self.size}), and y"
         if not isinstance(answer, tuple | list) or len(answer) != 2:
             raise Misbehaved(f"{self.name} must return a pair: {wanted}")
@@ -59,7 +59,7 @@ class UserDistribution(Distribution):
         return X, y.astype(np.int64)
 
     def draw(self, rng: Generator, count: int) -> Block:
-        X, y = self.examples(rng, count)
+        X, y = self._examples(rng, count)
         return Block(np.ascontiguousarray(X * y[:, None]), np.arange(count))
 
     def reader(self, rng: Generator) -> Callable[[int], Block]:

@@ -14,15 +14,13 @@ from halfspace_reference.boosting import boost, measure, one_round, stops
 from halfspace_reference.halfspace import Halfspace
 from halfspace_reference.vectors import ONE, Array, example
 from halfspace_spec.parameters.boosting import BoostingParameters, Cells
-from halfspace_verification.arrays import Floats, Integers
+from halfspace_verification.arrays import ROUNDOFF, Floats, Integers
 from halfspace_verification.core.samples import BLOCK_CELLS, Sample
 from halfspace_verification.fast.cell_rounding import box_direction, foam_direction
 from halfspace_verification.fast.shared import FastShared
 
 Counted = Iterable[tuple[Floats, Integers]]
 """One round's sample: atoms, and how many times each was seen."""
-
-ROUNDOFF = 2.0**-52
 
 DIRECTION = {Cells.BOX: box_direction, Cells.FOAM: foam_direction}
 
@@ -63,7 +61,7 @@ def _weigh(sample: Counted, W: Array, p: BoostingParameters) -> tuple[float, Flo
     # A score errs by (d + 8)·‖W‖ roundoffs, the measure's slope is at most the rate, and all the
     # terms of both means are at most 1.
     errors = (len(w) + 8) * (1 + rate * float(np.linalg.norm(w))) + pieces + longest + 32
-    return mass / p.round_size, total / p.round_size, errors * ROUNDOFF
+    return mass / p.round_size, total / p.round_size, 2 * errors * ROUNDOFF
 
 
 def _rounds(parameters: BoostingParameters, sample: Sample) -> Iterator[Counted]:

@@ -1,6 +1,8 @@
-"""Check the plain numbers that users give to the steps and the distributions."""
+"""Check the numbers and generators that users give to the steps and the distributions."""
 
-from halfspace_spec.errors import ParameterOutOfRange
+from numpy.random import Generator
+
+from halfspace_spec.errors import BadInput, ParameterOutOfRange
 from halfspace_spec.parameters.numbers import read_number, require_positive
 
 
@@ -15,3 +17,9 @@ def positive(name: str, value: float) -> float:
     number = read_number(name, value)
     require_positive(**{name: number})
     return float(number)
+
+
+def generator(rng: Generator) -> Generator:
+    if not isinstance(rng, Generator):
+        raise BadInput(f"rng must be a generator such as numpy.random.default_rng(0), not {rng!r}")
+    return rng
