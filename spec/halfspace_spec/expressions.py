@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
+from types import SimpleNamespace
 
 import sympy
 
@@ -12,6 +13,9 @@ from halfspace_spec.laws.cap import cap
 
 Cap = sympy.Function("Cap")
 """Cap(k, s) in a bound stands for `laws.cap.cap`."""
+
+SYMBOLS = SimpleNamespace(pi=sympy.pi, sqrt=sympy.sqrt, min=partial(sympy.Min, evaluate=False))
+"""The arithmetic that makes an expression of a formula in `disagreement`."""
 
 SMALL_POWER = 8
 """Powers up to this one are taken in rationals; a k-th power could have billions of digits."""

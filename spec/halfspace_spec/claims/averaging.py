@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from sympy import Expr, Max, Min, Rational, pi, sqrt, symbols
+from sympy import Expr, Max, Rational, sqrt, symbols
 
+from halfspace_spec import disagreement
 from halfspace_spec.claim import Claim, Constant
-from halfspace_spec.expressions import Cap
+from halfspace_spec.expressions import SYMBOLS, Cap
 
 PAGE = "averaging.md"
 
@@ -23,12 +24,7 @@ def failure(Q: Callable[[Expr], Expr]) -> Expr:
     return Max(spread_out, Q(t) / (epsilon - 2 * h), evaluate=False)
 
 
-def disagreement(row: Expr) -> Expr:
-    """The chance that some row differs, if each of the k does so with probability `row`."""
-    return 1 - (1 - Min(1, row, evaluate=False)) ** k
-
-
-ROW_DISAGREEMENT = c * sqrt(s2 / (k * B)) / beta
+ROW_DISAGREEMENT = disagreement.row_differs(SYMBOLS, c, k, beta, B, s2)
 
 UNIFORMS_TO_GAUSSIAN = {"c": Constant(Rational(13452, 10000))}
 """He, Tkocz and Wyczesany's 1.34511..., rounded up."""
@@ -91,8 +87,8 @@ AVERAGE_AGREEMENT = Claim(
         "b = AKround(Az, β) and b′ = AKround(Az′, β), on the same grid",
     ),
     quantity="Pr[b ≠ b′]",
-    bound=disagreement(ROW_DISAGREEMENT),
-    constants={"c": Constant(2 / sqrt(pi))},
+    bound=disagreement.any_of(SYMBOLS, ROW_DISAGREEMENT, k),
+    constants={"c": Constant(disagreement.constants(SYMBOLS)["average-agreement"])},
     law="1 − E(1 − ψ(‖z − z′‖/(β√k)))^k, where ψ(s) = E min(1, s|N|) for a standard normal N",
     rests_on=("lemma-2.1-sharp",),
 )

@@ -1,9 +1,11 @@
 """Codebook rounding: a last step that needs no projection and no grid. It is not in the paper."""
 
-from sympy import Expr, Min, Rational, erfc, pi, sqrt, symbols
+from sympy import Expr, Rational, erfc, sqrt, symbols
 
+from halfspace_spec import disagreement
 from halfspace_spec.claim import Claim, Constant
 from halfspace_spec.claims.averaging import failure
+from halfspace_spec.expressions import SYMBOLS
 
 PAGE = "codebook.md"
 
@@ -12,30 +14,24 @@ mu, a, sigma = symbols("mu a sigma", positive=True)
 
 
 def some_book_differs(angle: Expr) -> Expr:
-    return 1 - (1 - Min(1, C * mu * angle, evaluate=False)) ** m
+    return disagreement.codebook_winners(SYMBOLS, C, m, mu, angle)
 
 
 def point_lost(margin: Expr) -> Expr:
     """Q(g). With C = ½ it is a normal tail."""
     c = margin / R
-    # SymPy is slow to take the root of one quotient, and `learn` loads this module.
+    # SymPy is slow to take the root of one quotient.
     return C * erfc(a * c * sqrt(m / 2) / sqrt(1 - (1 - sigma**2) * c**2))
 
 
-SQUARED_CHORD = 2 * B / ((B - 1) ** 2 * (R**2 - 4 / (B - 1)))
-"""q²: a bound on E‖u − u′‖²/R²."""
-
-MEAN_ANGLE = sqrt(SQUARED_CHORD) + (pi - 2) * SQUARED_CHORD / 4
-
-HEIGHT_SURCHARGE = Rational(1, 2**62)
-"""What truncating two heights adds to their angle."""
+SQUARED_CHORD = disagreement.squared_chord(R, B)
 
 FAILURE = failure(lambda margin: point_lost(margin - gamma))
 """Pr[err > ε]. It needs γ < t/2 and m·a² ≥ 3."""
 
 _BOOKS = "there are m books of M independent standard normal words"
 _MEAN = "μ is the mean of the largest of M standard normals"
-_CROSSING = {"C": Constant(1 / sqrt(pi))}
+_CROSSING = {"C": Constant(disagreement.constants(SYMBOLS)["codebook-winners"])}
 
 CODEBOOK_WINNERS = Claim(
     id="codebook-winners",
@@ -69,7 +65,7 @@ CODEBOOK_AGREEMENT = Claim(
         "(B − 1)(R² − 1) ≥ 4",
     ),
     quantity="Pr[the two outputs differ]",
-    bound=some_book_differs(MEAN_ANGLE),
+    bound=some_book_differs(disagreement.mean_angle(SYMBOLS, R, B)),
     constants=_CROSSING,
     law="the mean of the law of codebook-winners over the angle between u(z) and u(z′)",
     rests_on=("codebook-winners",),

@@ -1,17 +1,13 @@
 """What rounded Gaussians, 64-bit grids and truncated vectors cost."""
 
-from sympy import Rational, exp, log, sqrt, symbols
+from sympy import exp, log, sqrt, symbols
 
 from halfspace_spec.claim import Claim
 from halfspace_spec.claims.averaging import UNIFORMS_TO_GAUSSIAN, failure, point_error
-from halfspace_spec.parameters.numbers import GAUSSIAN_BITS, WORD_BITS
+from halfspace_spec.disagreement import ETA, WORD_STEP, row_surcharge
+from halfspace_spec.expressions import SYMBOLS
 
 k, beta, B, gamma, q = symbols("k beta B gamma q")
-
-ETA = Rational(1, 2 << GAUSSIAN_BITS)
-"""η: the most that rounding moves a Gaussian."""
-
-WORD_STEP = Rational(1, 1 << WORD_BITS)
 
 _y = log(1 / q) / k
 LONGEST = 1 + sqrt(2 * _y)
@@ -29,7 +25,7 @@ MARGIN_SHIFT = (ETA * LONGEST + 2 * WORD_STEP * _pitch) / sqrt(SHORTEST_SQUARED)
 SHIFT_FAILS = 4 * q
 """The chance that a point loses more than γ."""
 
-ROW_SURCHARGE = ETA * sqrt(2 / B) / _pitch + WORD_STEP
+ROW_SURCHARGE = row_surcharge(SYMBOLS, k, beta, B)
 """What finite precision adds to the chance that two runs differ in one row."""
 
 FINITE_PRECISION = Claim(

@@ -1,9 +1,11 @@
 """Two variants of the last step that need fewer samples. Neither is in the paper."""
 
-from sympy import Expr, Integer, exp, sqrt, symbols
+from sympy import Expr, Integer, exp, symbols
 
+from halfspace_spec import disagreement
 from halfspace_spec.claim import Claim, Constant
 from halfspace_spec.claims.averaging import failure
+from halfspace_spec.expressions import SYMBOLS
 
 PAGE = "variants.md"
 
@@ -51,8 +53,8 @@ NO_PROJECTION = Claim(
         "b and b′ are their roundings on one random grid of side β, by either scheme",
     ),
     quantity="Pr[b ≠ b′]",
-    bound=C * sqrt(d * s2 / B) / beta,
-    constants={"C": Constant(sqrt(2))},
+    bound=disagreement.no_projection(SYMBOLS, C, d, beta, B, s2),
+    constants={"C": Constant(disagreement.constants(SYMBOLS)["no-projection"])},
     law="1 − E ∏ᵢ (1 − min(1, |zᵢ − z′ᵢ|/β))",
     rests_on=("lemma-2.1-sharp", "lemma-2.2-sharp", "centre-rounding", "svm-average"),
 )

@@ -7,12 +7,10 @@ from functools import lru_cache
 
 from halfspace_spec.claims import section_3
 from halfspace_spec.claims.averaging import (
-    AVERAGE_AGREEMENT,
     HINGE_TO_ERROR,
-    ROW_DISAGREEMENT,
-    disagreement,
 )
 from halfspace_spec.claims.finite_precision import FINITE_PRECISION, ROW_SURCHARGE, SHIFT_FAILS
+from halfspace_spec.disagreement import beta_of, disagreement, rows_differ
 from halfspace_spec.expressions import enclose
 from halfspace_spec.intervals import Interval, context, interval, lower, upper
 from halfspace_spec.parameters.rounding import Rounding
@@ -28,8 +26,6 @@ SHARP_PITCH = Fraction(math.isqrt(6 << 2 * PITCH_BITS), 1 << PITCH_BITS)
 
 HINGE_SHARE = Fraction(2, 5)
 """The hinge risk that `sharp` allows the average, as a share of ε."""
-
-_REAL_AGREEMENT = replace(AVERAGE_AGREEMENT, bound=disagreement(ROW_DISAGREEMENT + ROW_SURCHARGE))
 
 
 @dataclass(frozen=True)
@@ -54,23 +50,19 @@ def sharp(target: Target, level: Fraction) -> Averaging:
     # ρ plays no part in k, so a search over ρ finds k in the cache.
     rounding, accuracy = _sharp_rounding(replace(target, rho=Fraction(0)), level)
     precision.require_grid(rounding.k, target.rho)
-    batches = least(lambda B: _REAL_AGREEMENT.enclose(**_at(rounding, B)), target.rho)
+    batches = least(lambda B: disagreement(rounding, B), target.rho)
     budget = accuracy + agreement_lines(rounding, batches)
     return Averaging(rounding, batches, HINGE_SHARE * target.epsilon, target.delta / 100, budget)
 
 
 def agreement_lines(rounding: Rounding, batches: int) -> tuple[BudgetLine, ...]:
     """The sharp budget of ρ for any rounding with a Gaussian matrix, on every distribution."""
-    ideal = upper(AVERAGE_AGREEMENT.enclose(**_at(rounding, batches)))
-    real = upper(_REAL_AGREEMENT.enclose(**_at(rounding, batches)))
+    ideal = rows_differ(rounding, batches, finite_precision=False)
+    real = disagreement(rounding, batches)
     return (
         BudgetLine("rho", "average-agreement", "the two averages round apart", ideal),
         BudgetLine("rho", "finite-precision", "rounded Gaussians, 64-bit offsets", real - ideal),
     )
-
-
-def _at(rounding: Rounding, batches: int) -> dict[str, Interval]:
-    return {"k": rounding.k, "beta": precision.beta_of(rounding), "B": batches, "s2": 1}
 
 
 @lru_cache(maxsize=1024)
@@ -80,7 +72,7 @@ def _sharp_rounding(target: Target, level: Fraction) -> tuple[Rounding, tuple[Bu
     precision.require_margin(precision.margin_shift(Rounding(2**64, SHARP_PITCH), q), level)
 
     def at(k: int) -> dict[str, Interval]:
-        beta = precision.beta_of(Rounding(k, SHARP_PITCH))
+        beta = beta_of(Rounding(k, SHARP_PITCH))
         return {"k": k, "beta": beta, "t": level, "h": h, "epsilon": epsilon}
 
     def failure(k: int) -> Interval:
@@ -111,7 +103,7 @@ def paper(target: Target, margin: Fraction) -> Averaging:
     precision.require_grid(k, target.rho)
 
     r = rho * rounding.pitch / (4 * k)
-    at = {"k": k, "beta": precision.beta_of(rounding), "s": s, "r": r, "q": q, "epsilon": epsilon}
+    at = {"k": k, "beta": beta_of(rounding), "s": s, "r": r, "q": q, "epsilon": epsilon}
     at["B"] = batches = least(lambda B: enclose(section_3.AVERAGES_APART, {"r": r, "B": B}), rho)
     apart, stretched, separated, surcharge, shifted, inaccurate = (
         upper(enclose(term, at))

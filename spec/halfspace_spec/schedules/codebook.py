@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from halfspace_spec.claims import codebook as claims
+from halfspace_spec.disagreement import HEIGHT_SURCHARGE, books_differ, disagreement, fewest_batches
 from halfspace_spec.expressions import enclose
 from halfspace_spec.intervals import Interval, at_most, lower, upper
 from halfspace_spec.laws.maximum import maximum
@@ -44,28 +45,11 @@ def sharp(
     return Schedule("sharp", target, dimension, CodebookParameters(B, n, step), budget)
 
 
-def disagreement(step: Codebook, batches: int) -> Fraction:
-    """A bound on Pr[two runs differ] for every distribution, with finite precision paid for."""
-    if batches < _fewest_batches(step):
-        return Fraction(1)
-    angle = claims.MEAN_ANGLE + claims.HEIGHT_SURCHARGE
-    return _apart(step, enclose(angle, {"B": batches, "R": step.radius}))
-
-
-def _apart(step: Codebook, angle: Interval) -> Fraction:
-    mu = upper(maximum(step.words).mean)
-    return upper(claims.CODEBOOK_WINNERS.enclose(m=step.books, mu=mu, theta=angle))
-
-
-def _fewest_batches(step: Codebook) -> int:
-    return 1 + math.ceil(4 / (step.radius**2 - 1))
-
-
 def _batches(step: Codebook, rho: Fraction) -> int:
-    truncated = _apart(step, enclose(claims.HEIGHT_SURCHARGE, {}))
+    truncated = books_differ(step, HEIGHT_SURCHARGE)
     cause = "rho is too small for the disagreement that a height of 64 bits adds"
     precision.require_affordable(truncated, rho / 2, cause)
-    return least(lambda B: disagreement(step, B), rho, start=_fewest_batches(step))
+    return least(lambda B: disagreement(step, B), rho, start=fewest_batches(step))
 
 
 @lru_cache(maxsize=1024)

@@ -4,9 +4,10 @@ import math
 from fractions import Fraction
 
 from halfspace_spec.claims.finite_precision import MARGIN_SHIFT
+from halfspace_spec.disagreement import beta_of
 from halfspace_spec.errors import ParameterOutOfRange
 from halfspace_spec.expressions import enclose
-from halfspace_spec.intervals import Interval, context, interval, scientific, upper
+from halfspace_spec.intervals import scientific, upper
 from halfspace_spec.parameters.numbers import FRACTION_BITS, WORD_BITS, require_positive
 from halfspace_spec.parameters.rounding import Rounding
 from halfspace_spec.parameters.target import Target
@@ -16,10 +17,6 @@ DEFAULT_DIMENSION = 2**20
 
 class WordSizeTooSmall(ParameterOutOfRange):
     """The spec's fixed word sizes cannot pay for this target (clause SC-3)."""
-
-
-def beta_of(rounding: Rounding) -> Interval:
-    return interval(rounding.pitch) / context().sqrt(rounding.k)
 
 
 def truncation(dimension: int, bits: int = FRACTION_BITS) -> Fraction:

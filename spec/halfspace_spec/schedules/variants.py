@@ -5,14 +5,15 @@ from fractions import Fraction
 from functools import lru_cache
 
 from halfspace_spec.claims.finite_precision import FINITE_PRECISION
-from halfspace_spec.claims.variants import NO_PROJECTION, UNPROJECTED_FAILURE
+from halfspace_spec.claims.variants import UNPROJECTED_FAILURE
+from halfspace_spec.disagreement import beta_of, disagreement
 from halfspace_spec.expressions import enclose
 from halfspace_spec.intervals import Interval, context, upper
 from halfspace_spec.parameters.algorithm_1 import Algorithm1Parameters
 from halfspace_spec.parameters.numbers import WORD_BITS
 from halfspace_spec.parameters.rounding import Rounding, Scheme
 from halfspace_spec.parameters.target import Target
-from halfspace_spec.schedules import averaging, precision, svm_batches
+from halfspace_spec.schedules import precision, svm_batches
 from halfspace_spec.schedules.averaging import HINGE_SHARE, PITCH_BITS
 from halfspace_spec.schedules.schedule import BudgetLine, Schedule
 from halfspace_spec.schedules.search import least
@@ -38,7 +39,7 @@ def centre_rounding(
     def failure(k: int) -> Interval:
         rounding = Rounding(k, CENTRE_PITCH)
         gamma = precision.margin_shift(rounding, q)
-        same_variance = precision.beta_of(rounding) / context().sqrt(2)
+        same_variance = beta_of(rounding) / context().sqrt(2)
         at = {"k": k, "beta": same_variance, "gamma": gamma, "q": q, **_accuracy(target, t)}
         return FINITE_PRECISION.enclose(**at) if gamma < t / 2 else 1
 
@@ -64,15 +65,6 @@ def no_projection(
     m = least(failure, target.delta * 99 / 100, start=STEPS)
     rounding = Rounding(dimension, STEPS * target.tau / m, scheme=scheme, projected=False)
     return _completed(target, dimension, rounding, "no-projection", upper(failure(m)))
-
-
-def disagreement(rounding: Rounding, batches: int) -> Fraction:
-    """A bound on Pr[two runs differ] for every distribution, with finite precision paid for."""
-    if rounding.projected:
-        lines = averaging.agreement_lines(rounding, batches)
-        return sum((line.amount for line in lines), Fraction(0))
-    ideal = NO_PROJECTION.enclose(d=rounding.k, s2=1, B=batches, beta=rounding.pitch)
-    return upper(ideal) + Fraction(rounding.k, 1 << WORD_BITS)
 
 
 def _accuracy(target: Target, t: Fraction) -> dict[str, Fraction]:

@@ -73,7 +73,7 @@ class Tuner:
 
     def recipe(self, seed: str) -> Recipe:
         if self.options.target:
-            from halfspace_verification.labs.guarantee import proved_recipe
+            from halfspace_verification.labs.proved import proved_recipe
 
             return proved_recipe(self.data, seed, self.options, self.training, self.order)
         if self.options.algorithm == 3:

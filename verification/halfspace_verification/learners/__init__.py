@@ -9,7 +9,6 @@ from halfspace_spec.errors import ParameterOutOfRange
 from halfspace_spec.parameters.learner import Parameters
 from halfspace_spec.table_1_1 import TABLE_1_1
 from halfspace_verification.learners.record import Learner
-from halfspace_verification.learners.users import ANY_USERS, UserParameters
 
 
 @cache
@@ -36,14 +35,16 @@ def title_of(name: str | int) -> str:
 
 def learner_of(parameters: Parameters) -> Learner[Any]:
     """A learner that runs on these parameters. Those that share a type run alike."""
-    if isinstance(parameters, UserParameters):
-        return ANY_USERS
     return _taking(type(parameters))
 
 
 @cache
 def _taking(kind: type) -> Learner[Any]:
-    """The search stops at the first, since each module loads its schedules and their claims."""
+    """The search stops at the first, since some modules are slow to load."""
     modules = each_module_of(__name__)
     found: Iterator[Learner[Any]] = (e for m in modules for e in getattr(m, "LEARNERS", ()))
-    return next(each for each in found if each.takes is kind)
+    if ours := next((each for each in found if each.takes is kind), None):
+        return ours
+    from halfspace_verification.learners.users import ANY_USERS
+
+    return ANY_USERS

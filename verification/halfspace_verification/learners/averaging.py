@@ -1,7 +1,6 @@
 """Algorithms 1 and 2: average a vector from each batch, then project, round and lift."""
 
 from fractions import Fraction
-from functools import partial
 from typing import TYPE_CHECKING
 
 from halfspace_reference.algorithm_1 import algorithm_1
@@ -16,15 +15,14 @@ from halfspace_spec.parameters.algorithm_2 import (
 )
 from halfspace_spec.parameters.rounding import Rounding
 from halfspace_spec.parameters.target import Target
-from halfspace_spec.schedules import algorithm_1 as schedules_1
-from halfspace_spec.schedules import algorithm_2 as schedules_2
-from halfspace_spec.schedules.empirical import empirical
 from halfspace_verification.core.cost import MATRIX_ENTRY, Cost
 from halfspace_verification.core.samples import Sample, exact_examples
 from halfspace_verification.learners.record import (
     Knobs,
     Learner,
+    Scheduler,
     Shape,
+    deferred,
     fewer_batches,
     short,
     whole,
@@ -36,6 +34,11 @@ if TYPE_CHECKING:
     from halfspace_verification.fast.shared import FastShared
 
 Averaging = Algorithm1Parameters | Algorithm2Parameters
+
+
+def _schedules(number: int) -> dict[str, Scheduler]:
+    proved = {name: deferred(f"algorithm_{number}.{name}") for name in ("paper", "sharp")}
+    return proved | {"empirical": deferred("empirical.empirical", number)}
 
 
 def _exact_1(parameters: Algorithm1Parameters, sample: Sample, shared: Shared) -> Halfspace:
@@ -101,7 +104,7 @@ ALGORITHM_1 = Learner(
     "algorithm-1",
     "Algorithm 1",
     "theorem-1.3",
-    {"paper": schedules_1.paper, "sharp": schedules_1.sharp, "empirical": partial(empirical, 1)},
+    _schedules(1),
     _exact_1,
     _fast_1,
     Cost(
@@ -119,7 +122,7 @@ ALGORITHM_2 = Learner(
     "algorithm-2",
     "Algorithm 2",
     "theorem-1.4",
-    {"paper": schedules_2.paper, "sharp": schedules_2.sharp, "empirical": partial(empirical, 2)},
+    _schedules(2),
     _exact_2,
     _fast_2,
     Cost(

@@ -14,10 +14,9 @@ from halfspace_reference.halfspace import Halfspace
 from halfspace_reference.shared import Shared
 from halfspace_spec.parameters.boosting import BoostingParameters, Cells
 from halfspace_spec.parameters.target import Target
-from halfspace_spec.schedules.boosting import proved
 from halfspace_verification.core.cost import Cost, Estimate
 from halfspace_verification.core.samples import Sample, exact_examples
-from halfspace_verification.learners.record import Knobs, Learner, Shape, short, whole
+from halfspace_verification.learners.record import Knobs, Learner, Shape, deferred, short, whole
 
 if TYPE_CHECKING:
     from halfspace_verification.core.check import Experiment
@@ -74,7 +73,7 @@ def _boosted(cells: Cells, title: str) -> Learner[BoostingParameters]:
         str(cells),
         title,
         f"ilps-{cells}",
-        {"sharp": lambda target, d: proved(target, d, cells)},
+        {"sharp": deferred("boosting.proved", cells=cells)},
         _exact,
         _fast,
         Cost(_nanoseconds, lambda _, d: 16 * d, require=_require_few_stages),

@@ -13,13 +13,13 @@ from halfspace_spec.parameters.codebook import (
     CodebookParameters,
 )
 from halfspace_spec.parameters.target import Target
-from halfspace_spec.schedules.codebook import sharp
 from halfspace_verification.core.cost import Cost
 from halfspace_verification.core.samples import Sample, exact_examples
 from halfspace_verification.learners.record import (
     Knobs,
     Learner,
     Shape,
+    deferred,
     fewer_batches,
     short,
     whole,
@@ -71,7 +71,7 @@ CODEBOOK = Learner(
     "codebook",
     "Codebook learner",
     "codebook",
-    {"sharp": sharp},
+    {"sharp": deferred("codebook.sharp")},
     _exact,
     _fast,
     Cost(_nanoseconds, cells=lambda p, d: (p.batch_size + 4 * BLOCK_WORDS) * (d + 1)),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, partial
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from halfspace_reference.halfspace import Halfspace
@@ -110,6 +111,18 @@ class Learner(Generic[P]):
 def _require_feasible(cost: Cost[Any] | None, parameters: Parameters, d: int, exact: bool) -> None:
     if cost:
         cost.require_feasible(parameters, d, exact=exact)
+
+
+def deferred(name: str, *first: object, **options: object) -> Scheduler:
+    """The function `module.name` of `halfspace_spec.schedules`, imported when it is first called.
+
+    Schedules load SymPy, which a run on given parameters does not need.
+    """
+    return partial(_schedule, name, *first, **options)
+
+
+def _schedule(name: str, /, *arguments: object, **options: object) -> Any:
+    return resolve_name(f"halfspace_spec.schedules.{name.replace('.', ':')}")(*arguments, **options)
 
 
 def fewer_batches(parameters: Any, factor: float) -> Any:
