@@ -12,8 +12,6 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from mpmath import mpf, nstr
-
 from halfspace_spec.errors import TooCostly
 from halfspace_spec.parameters.learner import Parameters
 
@@ -31,6 +29,9 @@ REFERENCE_SLOWDOWN = 1000
 
 MATRIX_ENTRY = 90
 """To draw one Gaussian from the shared stream."""
+
+MOST_SLOWNESS = 1000
+"""A run that is so many times within its limit is allowed without timing this core."""
 
 _PROBE_BYTES, _PROBE_SECONDS = 1 << 19, 0.00083
 _UNITS = ("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60)
@@ -52,10 +53,12 @@ class Cost(Generic[P]):
         self, parameters: P, dimension: int, exact: bool = False, tau: Fraction | None = None
     ) -> Estimate:
         """One run on one core, drawing its samples included. `exact` means the reference."""
+        return _unbounded(self._work(parameters, dimension, exact, tau)) / 10**9 * _slowness()
+
+    def _work(self, parameters: P, dimension: int, exact: bool, tau: Fraction | None) -> Estimate:
         drawing = parameters.samples * (5 + 4 * dimension)
         slowdown = REFERENCE_SLOWDOWN if exact or self.never_fast(parameters) else 1
-        learning = self.nanoseconds(parameters, dimension, tau) * slowdown
-        return mpf(drawing + learning) / 10**9 * _slowness()
+        return drawing + self.nanoseconds(parameters, dimension, tau) * slowdown
 
     def require_feasible(
         self,
@@ -66,16 +69,20 @@ class Cost(Generic[P]):
         tau: Fraction | None = None,
     ) -> None:
         """Raise `TooCostly`, with the estimate, if one run is past `limit` seconds or too large."""
-        seconds = self.seconds(parameters, dimension, exact, tau)
-        run = f"one run on {nstr(mpf(parameters.samples), 3)} samples in {dimension} dimensions"
-        if seconds > limit:
+
+        def run() -> str:
+            return f"one run on {_digits(parameters.samples)} samples in {dimension} dimensions"
+
+        work = self._work(parameters, dimension, exact, tau)
+        if work > limit * 10**9 / MOST_SLOWNESS and work > limit * 10**9 / _slowness():
+            seconds = self.seconds(parameters, dimension, exact, tau)
             raise TooCostly(
-                f"{run} would take about {duration(seconds)}; the limit is {duration(limit)}"
+                f"{run()} would take about {duration(seconds)}; the limit is {duration(limit)}"
             )
         self.require(parameters, dimension)
         if (held := self.cells(parameters, dimension)) > LIMIT_CELLS:
             raise TooCostly(
-                f"{run} would hold about {nstr(mpf(held) / 2**27, 3)} GiB at once; "
+                f"{run()} would hold about {_digits(_unbounded(held) / 2**27)} GiB at once; "
                 f"the limit is {LIMIT_CELLS >> 27} GiB"
             )
 
@@ -83,7 +90,19 @@ class Cost(Generic[P]):
 def duration(seconds: Estimate) -> str:
     """`0.0021 seconds`, `13 hours` or `3.8e+11 years`."""
     name, size = next((unit for unit in _UNITS if seconds >= 2 * unit[1]), ("seconds", 1))
-    return f"{nstr(mpf(seconds) / size, 2, max_fixed=4).removesuffix('.0')} {name}"
+    return f"{_digits(_unbounded(seconds) / size, 2, max_fixed=4).removesuffix('.0')} {name}"
+
+
+def _unbounded(number: Estimate) -> Estimate:
+    from mpmath import mpf  # A run that is within the limits need not load it.
+
+    return mpf(number)
+
+
+def _digits(number: Estimate, digits: int = 3, **style: int) -> str:
+    from mpmath import nstr
+
+    return str(nstr(_unbounded(number), digits, **style))
 
 
 @cache

@@ -1,7 +1,7 @@
 """A sample: the data of one run, read in blocks so that memory does not grow with its size."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Protocol, runtime_checkable
 
@@ -48,6 +48,8 @@ class StoredSample:
 
     atoms: Floats
     indices: Integers
+    means: dict[tuple[int, int], tuple[Floats, float]] = field(default_factory=dict, init=False)
+    """By their number and size, the mean of the batch SVMs and its radius, as last worked out."""
 
     @classmethod
     def of(cls, rows: Floats) -> "StoredSample":

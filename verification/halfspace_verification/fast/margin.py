@@ -28,11 +28,14 @@ class Margin:
     exact: bool
 
 
-def margin_of(signed_rows: Floats) -> Margin:
-    if not (nonzero := signed_rows.any(axis=1)).all():
+def margin_of(features: Floats, signs: Floats | None = None) -> Margin:
+    """With no `signs`, the rows are y·x already."""
+    if not (nonzero := features.any(axis=1)).all():
         return Margin(None, [int(nonzero.argmin())], exact=True)
-    near, proposal = _deciding_rows(signed_rows, proved=True)
-    rows, support = signed_rows[near], [row for row in proposal.supports[0].tolist() if row >= 0]
+    signs = np.ones(len(features)) if signs is None else signs
+    near, proposal = _deciding_rows(features, signs, proved=True)
+    rows = features[near] * signs[near, None]
+    support = [row for row in proposal.supports[0].tolist() if row >= 0]
     if len(support) ** 2 * rows.shape[1] > MOST_EXACT_PRODUCTS:
         value = float(proposal.margins[0]) if _separates(proposal, rows) else None
         return Margin(value, sorted(near[support].tolist()), exact=False)
@@ -43,7 +46,7 @@ def margin_of(signed_rows: Floats) -> Margin:
 
 def has_margin(signed_rows: Floats, tau: Fraction) -> bool:
     """Whether floats find a halfspace with margin τ on the rows."""
-    w = _deciding_rows(signed_rows, proved=False)[1].vectors[0]
+    w = _deciding_rows(signed_rows, np.ones(len(signed_rows)), proved=False)[1].vectors[0]
     return bool((unit_rows(signed_rows) @ w).min() >= float(tau) * FLOAT_ROOM)
 
 
@@ -62,7 +65,7 @@ def unit_rows(rows: Floats) -> Floats:
     return units
 
 
-def _deciding_rows(rows: Floats, proved: bool) -> tuple[Integers, Proposals]:
+def _deciding_rows(rows: Floats, signs: Floats, proved: bool) -> tuple[Integers, Proposals]:
     """Some rows that have the same SVM as all of them, and that SVM in floats.
 
     The exact direction on those rows lies within a proved radius of the float one. Every other
@@ -76,14 +79,15 @@ def _deciding_rows(rows: Floats, proved: bool) -> tuple[Integers, Proposals]:
     while True:
         near = np.flatnonzero(inside)
         # Floats give up on a row of extreme size. A power of two changes no direction.
-        powers = np.frexp(np.abs(rows[near]).max(axis=1, keepdims=True))[1]
-        proposal = propose(np.ldexp(rows[near], -powers), np.arange(len(near))[None])
+        signed = rows[near] * signs[near, None]
+        powers = np.frexp(np.abs(signed).max(axis=1, keepdims=True))[1]
+        proposal = propose(np.ldexp(signed, -powers), np.arange(len(near))[None])
         w, radius = proposal.vectors[0], proposal.radii[0]
         if inside.all() or (radius < 1 and not w.any()):
             return near, proposal
         with np.errstate(all="ignore"):
-            cosines = rows @ w / lengths
-        least = (unit_rows(rows[near]) @ w).min()
+            cosines = rows @ w * signs / lengths
+        least = (unit_rows(signed) @ w).min()
         clear = least + (2 * radius if proved else 0) + 1e-9
         doubtful = np.flatnonzero(~inside & ~(cosines > clear))
         if not len(doubtful):

@@ -8,7 +8,7 @@ import numpy as np
 
 from halfspace_reference.vectors import ONE
 from halfspace_verification.arrays import ROUNDOFF, Floats, Integers
-from halfspace_verification.core.samples import BLOCK_CELLS, Sample
+from halfspace_verification.core.samples import BLOCK_CELLS, Sample, StoredSample
 from halfspace_verification.fast.exact_svm import exact_svm_of_rows
 from halfspace_verification.fast.svm_floats import atoms_present, propose
 
@@ -52,7 +52,10 @@ def batch_mean(
         radius += float(counts @ radii)
         additions, longest = additions + 1, max(longest, len(counts))
     roundoff = 2 * (additions + longest + 2) * ROUNDOFF
-    return total / batches, float(radius / batches * (1 + roundoff) + roundoff)
+    mean = total / batches, float(radius / batches * (1 + roundoff) + roundoff)
+    if isinstance(sample, StoredSample):
+        sample.means[batches, batch_size] = mean
+    return mean
 
 
 def batch_blocks(

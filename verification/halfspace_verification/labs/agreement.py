@@ -52,7 +52,7 @@ def estimate_agreement(run: Run) -> tuple[Agreement | None, str | None]:
     if len(rows) // n < LEAST_BATCHES // 2:
         return None, "too few batches are left that the tuner has not seen"
     rows = rows[: max(4 * LEAST_BATCHES * n, MOST_CELLS // rows.shape[1])]
-    vectors, z = batch_solutions(rows, parameters), batch_average(run.training, parameters)
+    vectors, z = batch_solutions(rows, parameters), batch_average(run.sample, parameters)
     seed = run.model.recipe.seed
     return estimate(vectors, z, parameters.batches, parameters.rounding, seed), None
 

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfspace_verification.arrays import Floats, Integers
-from halfspace_verification.core.samples import BLOCK_CELLS
 from halfspace_verification.datafiles.errors import BadData, DoesNotFit
 from halfspace_verification.datafiles.opening import read_table
 from halfspace_verification.datafiles.options import Expected, ReadOptions
@@ -254,7 +253,9 @@ def _require_numbers(
 ) -> NDArray[np.bool]:
     """Refuse text and infinity among numbers in the wanted rows. Tells which rows are whole."""
     columns = [source.column for source in used if source.categories is None]
-    complete = np.asarray(np.isfinite(table.values)[:, columns].all(axis=1))
+    complete = np.ones(len(wanted), bool)
+    for j in columns:
+        complete &= np.isfinite(table.values[:, j])
     suspects = np.flatnonzero(wanted & ~complete)
     if (bad := np.isinf(table.values[suspects][:, columns])).any():
         first, column = divmod(int(bad.argmax()), len(columns))
@@ -282,7 +283,8 @@ def _features(
     picked = slice(None) if rows is None else rows
     columns, unknown = [j for j, _ in marks], []
     first, numbers = columns[0], all(source.categories is None for source in used)
-    if rows is None and numbers and columns == list(range(first, first + len(columns))):
+    whole = rows is None or len(rows) == len(table.values)
+    if whole and numbers and columns == list(range(first, first + len(columns))):
         return table.values[:, first : first + len(columns)], marks, []
     features = _gathered(table.values, np.arange(len(table.values))[picked], columns)
     feature = {mark: i for i, mark in enumerate(marks)}
@@ -300,12 +302,9 @@ def _features(
 
 
 def _gathered(values: Floats, rows: Integers, columns: list[int]) -> Floats:
-    """Row by row, as the learners read them. A table is kept column by column, so go in blocks."""
+    """Column by column, as a table is kept."""
     require_room(len(rows), len(columns))
-    gathered, step = np.empty((len(rows), len(columns))), max(16, BLOCK_CELLS // values.shape[1])
-    for start in range(0, len(rows), step):
-        block = rows[start : start + step]
-        whole = block[-1] - block[0] == len(block) - 1
-        part = values[block[0] : block[-1] + 1] if whole else values[block]
-        gathered[start : start + step] = part[:, columns]
+    gathered = np.empty((len(rows), len(columns)), order="F")
+    for cells, j in zip(gathered.T, columns, strict=True):
+        values[:, j].take(rows, out=cells, mode="clip")  # Any other mode copies twice.
     return gathered

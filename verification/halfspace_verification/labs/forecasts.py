@@ -11,6 +11,7 @@ from scipy.special import ndtr
 from halfspace_spec.parameters.codebook import BLOCK_WORDS, DEFAULT_WORDS, Codebook
 from halfspace_spec.parameters.rounding import GridVariant, Rounding
 from halfspace_verification.arrays import Floats
+from halfspace_verification.core.samples import StoredSample
 from halfspace_verification.labs.agreement import LEAST_BATCHES
 from halfspace_verification.labs.options import RecipeOptions
 from halfspace_verification.labs.recipe import Space
@@ -68,7 +69,8 @@ class Forecasts:
     @cached_property
     def average(self) -> Floats:
         """The z of all the tuner's rows. In a small file, that is the run's own."""
-        return batch_average(self.seen.rows, self.draft.parameters(len(self.seen.rows)))
+        rows = self.seen.rows
+        return batch_average(StoredSample.of(rows), self.draft.parameters(len(rows)))
 
 
 def forecasts(seen: Seen, total: int, options: RecipeOptions) -> Iterator[Forecasts]:

@@ -65,7 +65,7 @@ def learn(
     data = read_dataset(path, reading or ReadOptions(), plan if isinstance(plan, Recipe) else None)
     if options and options.target and not isinstance(plan, Recipe):
         data = data.with_direction()
-    margin = margin_of(data.features * data.signs[:, None])
+    margin = margin_of(data.features, data.signs)
     if isinstance(plan, Recipe):
         run = train(data, plan)
         tuner = Tuner(

@@ -18,7 +18,7 @@ from halfspace_verification.labs.recipe import Column, Recipe, Space
 from halfspace_verification.labs.records import Record
 
 NEAR_TIE = 1e-9
-"""A float score within this part of the row's largest entry is decided exactly."""
+"""A float score within this part of the row's size is decided exactly."""
 
 
 class Model(Record):
@@ -59,7 +59,9 @@ class Model(Record):
         """⟨ŵ, x⟩ in floats, but with the exact sign."""
         with np.errstate(over="ignore", invalid="ignore"):
             scores: Floats = points @ np.array(self.halfspace.weights)
-        size = np.maximum(points.max(axis=1), -points.min(axis=1))
+            size = np.sqrt(np.einsum("ij,ij->i", points, points))
+        for row in np.flatnonzero(~((size > 1e-100) & (size < 1e100))):
+            size[row] = np.abs(points[row]).max()
         unsure = ~((np.abs(scores) > NEAR_TIE * size + 1e-300) & np.isfinite(scores))
         direction = np.array(self.halfspace.direction, object)
         for row in np.flatnonzero(unsure & direction.any()):
@@ -86,7 +88,7 @@ class Model(Record):
             block = features[rows] if dense else features[rows].toarray()
             whole = np.flatnonzero(~np.isnan(block).any(axis=1))
             scores[rows] = np.nan
-            scores[rows[whole]] = self.scores(points_of(space, block, whole, rows + 1))
+            scores[rows[whole]] = self.scores(points_of(space, block[whole], rows[whole] + 1))
         return scores
 
     @model_validator(mode="after")
@@ -122,12 +124,9 @@ def _hex(*texts: str) -> str:
     return " ".join(text.encode(errors="surrogatepass").hex() for text in texts)
 
 
-def points_of(space: Space, features: Floats, picked: Integers, rows: Integers) -> Floats:
-    """The points of `features[picked]`. `rows` numbers the features' rows for a message."""
-    points = np.empty((len(picked), space.dimension))
-    step = max(256, BLOCK_CELLS // features.shape[1])
-    for start in range(0, len(picked), step):
-        points[start : start + step] = space.points(features[picked[start : start + step]])
+def points_of(space: Space, features: Floats, rows: Integers) -> Floats:
+    """`rows` numbers the features' rows for a message."""
+    points = space.points(features)
     if not (finite := np.isfinite(points).all(axis=1)).all():
-        raise BadData(f"row {rows[picked[~finite].min()]} overflows under the recipe's scaling")
+        raise BadData(f"row {rows[~finite].min()} overflows under the recipe's scaling")
     return points

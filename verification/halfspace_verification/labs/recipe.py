@@ -77,8 +77,9 @@ class Space(Record):
         return len(self.used) + self.constant
 
     def points(self, features: Floats) -> Floats:
+        """Column by column, since NumPy is slow along a short row."""
         used = self.used
-        points = np.ones((len(features), len(used) + self.constant))
+        points = np.ones((len(features), len(used) + self.constant), order="F")
         scaled = points[:, : len(used)]
         with np.errstate(over="ignore"):
             np.subtract(features[:, used], [self.columns[j].centre for j in used], out=scaled)

@@ -1,6 +1,7 @@
 """The scalings that the tuner may publish, and the order of their coordinates."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,20 +13,25 @@ from halfspace_verification.labs.recipe import Column, Space, two_digits
 
 MOST_SHRUNK = 8
 
+TELLING_ROWS = 8192
+"""Two columns are compared further only if so many first rows do not tell them apart."""
+
 
 def coordinate_order(data: Dataset) -> list[int]:
     """The columns that are not all zero, ordered by their contents.
 
     So the same table gives the same halfspace under other names, or in another order of columns.
     """
-    features, keys = data.features, {}
-    for start in range(0, features.shape[1], 4):
+    used = np.flatnonzero(data.features.any(axis=0)).tolist()
+
+    def mark(j: int, rows: int | None) -> bytes:
         # Adding zero turns −0 into 0.
-        block = np.add(features[:, start : start + 4].T, 0.0, order="C").astype("<f8", copy=False)
-        for j, column in enumerate(block, start):
-            if column.any():
-                keys[j] = hashlib.sha256(column).digest(), name_key(data.columns[j])
-    return sorted(keys, key=keys.__getitem__)
+        return hashlib.sha256((data.features[:rows, j] + 0.0).astype("<f8")).digest()
+
+    starts = {j: mark(j, TELLING_ROWS) for j in used}
+    alike = Counter(starts.values())
+    rest = {j: mark(j, None) if alike[starts[j]] > 1 else b"" for j in used}
+    return sorted(used, key=lambda j: (starts[j], rest[j], name_key(data.columns[j])))
 
 
 def as_given(data: Dataset, order: list[int]) -> Space:

@@ -11,7 +11,7 @@ from halfspace_spec.parameters.algorithm_2 import Algorithm2Parameters
 from halfspace_spec.parameters.algorithm_3 import Algorithm3Parameters
 from halfspace_spec.parameters.codebook import CodebookParameters
 from halfspace_verification.arrays import Floats, Integers
-from halfspace_verification.core.samples import StoredSample
+from halfspace_verification.core.samples import BLOCK_CELLS, StoredSample
 from halfspace_verification.datafiles.errors import BadData, DoesNotFit
 from halfspace_verification.labs.dataset import Dataset
 from halfspace_verification.labs.model import Model, points_of
@@ -28,11 +28,15 @@ ROUGH = 0.01
 class Run:
     model: Model
     parameters: AnyParameters
-    training: Floats
+    sample: StoredSample
     """The rows y·x in their shuffled order. The learner read the first `parameters.samples`."""
     held_out: Floats
     places: tuple[Integers, Integers]
     """Of the training rows and of the held-out rows, in the data."""
+
+    @property
+    def training(self) -> Floats:
+        return self.sample.atoms
 
 
 def split(rows: int, seed: str, held_out_percent: int) -> tuple[Integers, Integers]:
@@ -45,12 +49,22 @@ def split(rows: int, seed: str, held_out_percent: int) -> tuple[Integers, Intege
     return order[:cut], order[cut:]
 
 
-def signed_points(data: Dataset, space: Space, picked: Integers) -> Floats:
-    points = points_of(space, data.features, picked, data.rows)
+def signed_points(data: Dataset, space: Space, picked: Integers | slice) -> Floats:
+    points = points_of(space, data.features[picked], data.rows[picked])
     if not space.constant and not (nonzero := points.any(axis=1)).all():
-        row = data.rows[picked[~nonzero].min()]
+        row = data.rows[picked][~nonzero].min()
         raise BadData(f"row {row} is zero in every column that the recipe uses")
     points *= data.signs[picked, None]
+    return points
+
+
+def _shuffled_points(data: Dataset, space: Space, order: Integers) -> Floats:
+    """Blocks are read in the file's order, which suits a table of either layout."""
+    places, points = np.empty_like(order), np.empty((len(order), space.dimension))
+    places[order] = np.arange(len(order))
+    step = max(256, BLOCK_CELLS // len(data.columns))
+    for block in (slice(start, start + step) for start in range(0, len(order), step)):
+        points[places[block]] = signed_points(data, space, block)
     return points
 
 
@@ -63,7 +77,8 @@ def train(data: Dataset, recipe: Recipe) -> Run:
     from halfspace_verification.learners import learner_of
 
     parts = split(len(data.signs), recipe.seed, recipe.held_out_percent)
-    training, held_out = (signed_points(data, recipe.space, part) for part in parts)
+    points = _shuffled_points(data, recipe.space, np.concatenate(parts))
+    training, held_out = points[: len(parts[0])], points[len(parts[0]) :]
     parameters = recipe.learner.parameters(len(training))
     if parameters.samples > len(training):
         raise DoesNotFit(
@@ -74,17 +89,19 @@ def train(data: Dataset, recipe: Recipe) -> Run:
     if isinstance(parameters, CodebookParameters):  # The file's size does not bound its books.
         assert learner.cost
         learner.cost.require_feasible(parameters, recipe.space.dimension)
-    output = learner.run(parameters, StoredSample.of(training), FastShared(recipe.seed))
-    return Run(Model.of(output, recipe), parameters, training, held_out, parts)
+    sample = StoredSample.of(training)
+    output = learner.run(parameters, sample, FastShared(recipe.seed))
+    return Run(Model.of(output, recipe), parameters, sample, held_out, parts)
 
 
-def batch_average(rows: Floats, parameters: Averaging) -> Floats:
-    """The z of a run on these rows, in floats."""
-    sample, B = StoredSample.of(rows), parameters.batches
+def batch_average(sample: StoredSample, parameters: Averaging) -> Floats:
+    """The z of a run on this sample, in floats."""
+    B = parameters.batches
     if not isinstance(parameters, Algorithm2Parameters):
         from halfspace_verification.fast.svm import batch_mean
 
-        return batch_mean(sample, B, parameters.batch_size, ROUGH)[0]
+        n = parameters.batch_size
+        return (sample.means.get((B, n)) or batch_mean(sample, B, n, ROUGH))[0]
     from halfspace_verification.fast.algorithm_2 import exact_mean
 
     return exact_mean(sample, parameters.sgd, B).astype(np.float64)

@@ -144,8 +144,9 @@ class Tuner:
         # The choice that just passes has often had luck, so half a standard error is kept back.
         doubt = np.sqrt(self._plain_errors / len(self._scored))
         error, balanced = self._plain_errors + extra - np.minimum(doubt, extra) / 2
-        bounds = error, min(balanced, WORST_BALANCED) if self.uneven else WORST_BALANCED
-        excess = np.ceil(np.round((errors - bounds).max(axis=-1) / RESOLUTION, 6)).clip(0)
+        balanced = min(balanced, WORST_BALANCED) if self.uneven else WORST_BALANCED
+        over = np.maximum(errors[..., 0] - error, errors[..., 1] - balanced)
+        excess = np.ceil(np.round(over / RESOLUTION, 6)).clip(0)
         return excess, np.round(errors[..., 0] - log_agreement, 6)
 
     @cached_property
@@ -183,7 +184,7 @@ class Tuner:
     def _views(self) -> list[Seen]:
         views = []
         for space in spaces.candidates(self.data, self.order, self._picked):
-            rows = signed_points(self.data, space, self._scored)
+            rows = np.ascontiguousarray(signed_points(self.data, space, self._scored))
             views.append(Seen(space, rows, unit_rows(rows), len(self._picked), self._weights))
         return views
 

@@ -6,8 +6,6 @@ from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING
 
-from mpmath import mpf
-
 from halfspace_reference.boosting import boosted_learner
 from halfspace_reference.cell_rounding import STAGES_PER_DIMENSION, require_small_foam
 from halfspace_reference.halfspace import Halfspace
@@ -36,6 +34,8 @@ def _fast(parameters: BoostingParameters, sample: Sample, shared: "FastShared") 
 
 def _nanoseconds(parameters: BoostingParameters, d: int, _: Fraction | None) -> Estimate:
     """If no round stops early."""
+    from mpmath import mpf
+
     stages = mpf(float(STAGES_PER_DIMENSION)) ** d if parameters.cells == Cells.FOAM else 0
     return parameters.samples * (15 + d) + parameters.rounds * (3000 * stages + 1500 * (d + 80))
 

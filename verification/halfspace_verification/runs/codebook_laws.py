@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache, reduce
 
 import numpy as np
+from numpy.polynomial.hermite_e import hermegauss
 from numpy.random import Generator
 from scipy.special import (
     bdtr,
@@ -15,7 +16,6 @@ from scipy.special import (
     ndtri,
     ndtri_exp,
     owens_t,
-    roots_hermitenorm,
 )
 
 from halfspace_spec.parameters.codebook import Codebook, CodebookParameters
@@ -23,7 +23,7 @@ from halfspace_verification.arrays import Floats
 from halfspace_verification.fast.codebook import TILE_CELLS, tiles
 from halfspace_verification.fast.shared import FastShared, FloatShared
 
-NODES, _weights = roots_hermitenorm(24)
+NODES, _weights = hermegauss(24)
 WEIGHTS = _weights / _weights.sum()
 """The mean of a smooth function of a standard normal is its values at NODES times these."""
 
