@@ -142,6 +142,7 @@ FAULTS = [
         "zero-accepted", Kind.EDGE, "unit", excusing(lambda r: {"vector": [0] * len(r["x"])})
     ),
     exact_fault("label-zero-accepted", Kind.LABELS, "unit", given("y", lambda y: y or -1)),
+    exact_fault("label-two-accepted", Kind.LABELS, "unit", given("y", lambda y: min(y, 1))),
     exact_fault(
         "big-endian-words",
         Kind.DRAW_ORDER,
