@@ -59,6 +59,7 @@ def facts_of(each: Claim) -> dict[str, str]:
         "Hypotheses": "\n".join(each.hypotheses),
         "Bound": _bound(each),
         "Constants": "\n".join(constants),
+        "Sharper": sharper if (sharper := f"{each.id}-sharp") in all_claims() else "",
         "Exact law": each.law,
         "Repair": each.fault.repair if each.fault else "",
         "Faults": ", ".join(each.fault.claims) if each.fault else "",
