@@ -14,6 +14,7 @@ from halfspace_verification.distributions.band import Band
 from halfspace_verification.distributions.distribution import DrawnSample
 from halfspace_verification.distributions.hard import star
 from halfspace_verification.fast import svm_kernel
+from halfspace_verification.fast.compiling import interpreted
 from halfspace_verification.fast.svm import batch_mean, batch_vectors
 from halfspace_verification.fast.svm_floats import propose
 from svm_cases import batches_of_rows, examples_of, hard_rows
@@ -35,6 +36,16 @@ def whole(rows):
 def test_the_reference_lies_within_the_radius(rows):
     proposals = propose(rows, whole(rows))
     assert distance(proposals.vectors[0], rows) <= proposals.radii[0]
+
+
+@pytest.mark.clause("V-5")
+@settings(max_examples=100)
+@given(batches_of_rows())
+def test_the_radius_holds_when_the_kernels_run_as_python(rows):
+    vectors, radii, margins = np.empty((1, rows.shape[1])), np.empty(1), np.empty(1)
+    supports = np.empty((1, min(len(rows), rows.shape[1] + 1)), np.int64)
+    interpreted(svm_kernel).solve(rows, whole(rows), vectors, radii, margins, supports)
+    assert distance(vectors[0], rows) <= radii[0]
 
 
 @settings(max_examples=100)

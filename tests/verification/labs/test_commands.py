@@ -235,3 +235,18 @@ def test_predict_reads_a_model_of_any_size(halfspace):
     Path("large.json").write_text(json.dumps(model, indent=2))
     assert "0 mistakes on the 100" in halfspace("predict", "large.json", IRIS).err
     Path("large.json").unlink()
+
+
+def test_python_takes_the_files_of_a_recipe_and_a_model():
+    import replicable_halfspaces as rh
+
+    stored = json.loads(MODEL.read_text())["digest"]
+    learned = rh.learn(IRIS, RECIPE)
+    assert learned.model.digest == stored
+    assert rh.predict(str(MODEL), IRIS).summary == rh.predict(learned.model, IRIS).summary
+    with pytest.raises(ValueError, match="names a file"):
+        rh.learn(IRIS, str(RECIPE))
+    with pytest.raises(ValueError, match="not int"):
+        rh.learn(IRIS, 2024)
+    with pytest.raises(ValueError, match="not Learned"):
+        rh.predict(learned, IRIS)

@@ -39,3 +39,12 @@ def test_one_row_among_many_decides():
 def test_a_margin_that_is_too_long_to_solve_exactly_says_so():
     found = margin_of(np.eye(225))
     assert (found.value, found.exact) == (pytest.approx(1 / 15), False)
+
+
+def test_signs_may_be_given_apart_from_the_features():
+    rng = np.random.default_rng(0)
+    angles, signs = rng.uniform(-1, 1, 20_000), rng.choice([-1.0, 1.0], 20_000)
+    features = np.asfortranarray(np.c_[np.cos(angles), np.sin(angles)] * signs[:, None])
+    found = margin_of(features, signs)
+    assert found.value == pytest.approx(np.cos(np.ptp(angles) / 2), abs=1e-12)
+    assert found.support == sorted([angles.argmin(), angles.argmax()])

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from inspect import getfile
 from pathlib import Path
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any, TypeVar, cast
@@ -9,7 +11,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numba import njit
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.extending import is_jitted
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -24,7 +26,7 @@ class _RuntimeOnly(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
         with suppress(OSError):
-            return self._load_overload(sig, target_context)
+            return cast(Any, self)._load_overload(sig, target_context)
 
 
 def kernel(**options: Any) -> Callable[[F], F]:
@@ -33,7 +35,7 @@ def kernel(**options: Any) -> Callable[[F], F]:
     def compiled(function: F) -> F:
         dispatcher: Any = njit(**options)(function)
         with suppress(RuntimeError):
-            dispatcher._cache = _RuntimeOnly(function)
+            dispatcher._cache = cast(Any, _RuntimeOnly)(function)
         return cast(F, dispatcher)
 
     return compiled
@@ -43,10 +45,12 @@ def is_compiled(function: Any) -> bool:
     """Whether the kernel has machine code, in this process or in the cache."""
     if function.signatures:
         return True
-    folder = function.stats.cache_path
-    return bool(folder and any(Path(folder).glob(f"*.{function.__name__}-*.nbi")))
+    folder, written = function.stats.cache_path, Path(getfile(function.py_func)).stat().st_mtime
+    indices = Path(folder).glob(f"*.{function.__name__}-*.nbi") if folder else ()
+    return any(index.stat().st_mtime >= written for index in indices)
 
 
+@cache
 def interpreted(module: ModuleType) -> Any:
     """The module's kernels as plain Python. Like them, a root of zero is safe to divide by."""
     names = vars(module) | {"math": np}

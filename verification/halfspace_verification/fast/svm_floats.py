@@ -1,5 +1,8 @@
 """Many SVMs at once in floats, each with a proved distance from the reference's answer."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfspace_verification.arrays import Floats, Integers
+
+FEW_CELLS, SHORTEST_ROW = 8192, 16
+"""Python learns from so many numbers in about a second, and compiling takes several.
+
+A shorter row costs no less.
+"""
+
+_small_job = ContextVar("small_job", default=False)
 
 
 @dataclass(frozen=True)
@@ -25,23 +36,38 @@ class Proposals:
 
 def propose(atoms: Floats, batches: Integers) -> Proposals:
     """Solve each batch `atoms[batches[b]]`. Atoms are y·x, at any scale."""
-    from halfspace_verification.fast import svm_kernel
-
     (count, n), d = batches.shape, atoms.shape[1]
     _require_rows(atoms, batches)
     vectors, radii, margins = np.empty((count, d)), np.empty(count), np.empty(count)
     supports = np.empty((count, min(n, d + 1)), np.int64)
     atoms, batches = _read_only(atoms, np.float64), _read_only(batches, np.int64)
-    svm_kernel.solve(atoms, batches, vectors, radii, margins, supports)
+    _kernels().solve(atoms, batches, vectors, radii, margins, supports)
     return Proposals(vectors, radii, margins, supports)
 
 
 def atoms_present(atoms: Floats, batches: Integers) -> NDArray[np.uint64]:
     """For up to 64 atoms, the set of them in each batch, as a bit mask."""
-    from halfspace_verification.fast import svm_kernel
-
     _require_rows(atoms, batches)
-    return svm_kernel.atoms_present(_read_only(batches, np.int64))
+    masks: NDArray[np.uint64] = _kernels().atoms_present(_read_only(batches, np.int64))
+    return masks
+
+
+@contextmanager
+def job_of(rows: int, d: int) -> Iterator[None]:
+    """Within this, a small job runs the kernels as plain Python if they were never compiled."""
+    before = _small_job.set(rows * max(d, SHORTEST_ROW) <= FEW_CELLS)
+    try:
+        yield
+    finally:
+        _small_job.reset(before)
+
+
+def _kernels() -> Any:
+    from halfspace_verification.fast import compiling, svm_kernel
+
+    if _small_job.get() and not compiling.is_compiled(svm_kernel.solve):
+        return compiling.interpreted(svm_kernel)
+    return svm_kernel
 
 
 def _require_rows(atoms: Floats, batches: Integers) -> None:

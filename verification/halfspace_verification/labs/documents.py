@@ -14,16 +14,16 @@ from halfspace_verification.labs.recipe import Recipe
 FORMAT = 2
 
 
-def load_model(path: Path) -> Model:
-    document = _load(path)
+def load_model(path: Path | str) -> Model:
+    document = _load(Path(path))
     if not isinstance(document, Model):
         raise BadDocument(f"{path} is a recipe, not a model; `halfspace learn` makes the model")
     return document
 
 
-def load_recipe(path: Path) -> Recipe:
+def load_recipe(path: Path | str) -> Recipe:
     """A model holds its recipe, so either file will do."""
-    document = _load(path)
+    document = _load(Path(path))
     return document.recipe if isinstance(document, Model) else document
 
 

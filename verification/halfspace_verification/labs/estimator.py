@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from halfspace_verification.arrays import Floats, Integers
 from halfspace_verification.datafiles.errors import BadData, DoesNotFit
 from halfspace_verification.datafiles.table import class_name, name_key, require_room
+from halfspace_verification.fast.svm_floats import job_of
 from halfspace_verification.labs.agreement import estimate_agreement
 from halfspace_verification.labs.dataset import Dataset, in_sign_order
 from halfspace_verification.labs.documents import load_recipe
@@ -65,9 +66,7 @@ class ReplicableHalfspace(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
         if len(self.classes_) < 2:
             raise BadData("two classes are needed, and y has one class")
-        recipe = (
-            load_recipe(Path(self.recipe)) if isinstance(self.recipe, str | Path) else self.recipe
-        )
+        recipe = load_recipe(self.recipe) if isinstance(self.recipe, str | Path) else self.recipe
         first, second = (class_name(str(each)) for each in self.classes_)
         classes = recipe.classes if recipe else in_sign_order((first, second))
         if {first, second} != set(classes) or first == second:
@@ -93,10 +92,11 @@ class ReplicableHalfspace(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         options = RecipeOptions(
             self.algorithm, self.variant, self.error_weight, None, 0, self.extra_error
         )
-        self.recipe_ = recipe or tune(data, str(self.seed), options)
-        run = train(data.with_direction(self.recipe_.space), self.recipe_)
+        with job_of(*data.features.shape):
+            self.recipe_ = recipe or tune(data, str(self.seed), options)
+            run = train(data.with_direction(self.recipe_.space), self.recipe_)
+            self.agreement_, _ = estimate_agreement(run)
         self.model_, self.digest_ = run.model, run.model.digest
-        self.agreement_, _ = estimate_agreement(run)
         slopes, intercept = self.model_.linear_rule
         self.coef_ = np.zeros((1, len(names)))
         self.coef_[0, self._columns] = np.multiply(slopes, self._orientation)

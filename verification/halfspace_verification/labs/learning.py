@@ -1,18 +1,22 @@
 """`halfspace learn`, as a function."""
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from halfspace_spec.errors import BadInput
 from halfspace_verification.datafiles.errors import BadData
 from halfspace_verification.datafiles.options import ReadOptions
 from halfspace_verification.fast.margin import Margin, margin_of
+from halfspace_verification.fast.svm_floats import job_of
 from halfspace_verification.labs.advice import Advice, advise, rows_for
 from halfspace_verification.labs.agreement import Agreement, estimate_agreement
 from halfspace_verification.labs.baseline import Comparison, Errors
 from halfspace_verification.labs.dataset import Dataset, read_dataset
+from halfspace_verification.labs.documents import load_recipe
 from halfspace_verification.labs.guarantee import Guarantee, guarantee
 from halfspace_verification.labs.model import Model
 from halfspace_verification.labs.options import RecipeOptions
@@ -51,20 +55,35 @@ class Learned(Displayed):
 
 def learn(
     path: Path | str,
-    plan: Recipe | str,
+    plan: Recipe | Path | str,
     reading: ReadOptions | None = None,
     options: RecipeOptions | None = None,
 ) -> Learned:
     """Learn a halfspace from a data file, so that a second lab can learn the same one.
 
-    `plan` is a *recipe*, which holds the seed and every parameter, or a seed, from which a recipe
-    is first made as `options` ask. The result has the `model`, with its `digest` and its `recipe`,
-    and an estimate of the chance that two labs agree. See docs/learning.md.
+    `plan` is a *recipe*, which holds the seed and every parameter, or the `Path` of one. Text is a
+    seed, from which a recipe is first made as `options` ask. The result has the `model`, with its
+    `digest` and its `recipe`, and an estimate of the chance that two labs agree. See
+    docs/learning.md.
     """
     path = Path(path)
+    if isinstance(plan, Path):
+        plan = load_recipe(plan)
+    if not isinstance(plan, Recipe | str):
+        raise BadInput(f"give a recipe, its Path or a seed as text, not {type(plan).__name__}")
+    if isinstance(plan, str) and plan.lower().endswith(".json") and os.path.isfile(plan):  # noqa: PTH113
+        raise BadInput(
+            f"the seed {plan!r} names a file; to follow it as a recipe, give --recipe, "
+            "or in Python its Path"
+        )
     data = read_dataset(path, reading or ReadOptions(), plan if isinstance(plan, Recipe) else None)
     if options and options.target and not isinstance(plan, Recipe):
         data = data.with_direction()
+    with job_of(*data.features.shape):
+        return _learned(data, plan, options)
+
+
+def _learned(data: Dataset, plan: Recipe | str, options: RecipeOptions | None) -> Learned:
     margin = margin_of(data.features, data.signs)
     if isinstance(plan, Recipe):
         run = train(data, plan)

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from halfspace_spec.errors import BadInput
 from halfspace_verification.arrays import Floats
 from halfspace_verification.datafiles.options import ReadOptions
 from halfspace_verification.labs.dataset import read_unlabelled
+from halfspace_verification.labs.documents import load_model
 from halfspace_verification.labs.model import Model
 from halfspace_verification.results import Displayed
 
@@ -34,11 +36,17 @@ class Predictions(Displayed):
         return "; ".join(parts)
 
 
-def predict(model: Model, path: Path | str, reading: ReadOptions | None = None) -> Predictions:
-    """Classify the rows of a data file with the `model` that `learn` gave.
+def predict(
+    model: Model | Path | str, path: Path | str, reading: ReadOptions | None = None
+) -> Predictions:
+    """Classify the rows of a data file with the `model` that `learn` gave, or its file.
 
     The result has a score for each row. A positive one means the second of its `classes`.
     """
+    if isinstance(model, Path | str):
+        model = load_model(model)
+    if not isinstance(model, Model):
+        raise BadInput(f"give the `model` of what `learn` returned, not {type(model).__name__}")
     data = read_unlabelled(Path(path), reading or ReadOptions(), model.recipe)
     scores = model.scores_of_rows(data.features)
     return Predictions(model.recipe.classes, scores, data.signs, data.notes)

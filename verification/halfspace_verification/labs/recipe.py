@@ -1,6 +1,7 @@
 """The recipe: all that two labs must share (spec/recipes.md)."""
 
 import math
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -66,7 +67,7 @@ class Space(Record):
         """The file's columns that the features come from, each once."""
         return list(dict.fromkeys(column.name for column in self.columns))
 
-    @property
+    @cached_property
     def used(self) -> list[int]:
         """For each coordinate but the constant, the position of its column."""
         placed = ((c.coordinate, j) for j, c in enumerate(self.columns) if c.coordinate is not None)

@@ -26,7 +26,7 @@ def coordinate_order(data: Dataset) -> list[int]:
 
     def mark(j: int, rows: int | None) -> bytes:
         # Adding zero turns −0 into 0.
-        return hashlib.sha256((data.features[:rows, j] + 0.0).astype("<f8")).digest()
+        return hashlib.sha256((data.features[:rows, j] + 0.0).astype("<f8").data).digest()
 
     starts = {j: mark(j, TELLING_ROWS) for j in used}
     alike = Counter(starts.values())
