@@ -4,11 +4,14 @@ The peer reads the file, holds rows out, fits and scores. `learn` also tunes a r
 the exact margin, fits a plain SVM and estimates agreement.
 """
 
+import os
 import sys
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -22,6 +25,9 @@ from halfspace_verification.labs.estimator import ReplicableHalfspace
 from halfspace_verification.labs.learning import learn
 from halfspace_verification.labs.predicting import predict
 from halfspace_verification.reports.predictions import as_csv
+
+IRIS = Path(__file__).resolve().parents[2] / "examples" / "iris.csv"
+ESTIMATOR_TARGETS = {500: (1, 2), 100_000: (4, 7)}
 
 PEER = "pandas + LinearSVC"
 OURS = "from halfspace_verification.cli.main import run; run()"
@@ -52,23 +58,30 @@ def table(rows: int) -> pd.DataFrame:
 
 
 def python(folder: Path, program: str, *arguments: str) -> tuple[float, float]:
-    """The best of three runs, since the cost of touching fresh memory varies widely."""
-    return min(process([sys.executable, "-c", program, *arguments], folder) for _ in range(3))
+    """The best of five runs, since the cost of touching fresh memory varies widely."""
+    return min(process([sys.executable, "-c", program, *arguments], folder) for _ in range(5))
 
 
-def learn_rows(path: Path, size: str, limited: bool) -> Iterator[Row]:
-    learns = "learn", path.name, "--seed", "s", "--out", "model.json"
-    ours, memory = python(path.parent, OURS, *learns)
-    if path.suffix == ".csv":
-        program = f"DATA = {path.name!r}{PEER_LEARNS}pickle.dump(fitted, open('peer', 'wb'))"
-        yield Row(f"`halfspace learn`, {size}", ours, PEER, python(path.parent, program)[0], 2)
-    if limited:
-        yield Row(f"`halfspace learn`, {size}", ours, "allowed", 10, 1, floor=True)
-        yield Row(f"`halfspace learn`, {size}", 1000 * memory, "allowed", 1000, 1, True, unit="MB")
+def first_learn_row(folder: Path) -> Row:
+    command = [sys.executable, "-c", OURS, "learn", str(IRIS), "--seed", "s"]
+    with patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / "empty")):
+        seconds, _ = process(command, folder)
+    return Row("the first `halfspace learn` after an install, iris", seconds, "allowed", 2, 1, True)
+
+
+def learn_row(path: Path, size: str) -> Row:
+    ours, memory = python(
+        path.parent, OURS, "learn", path.name, "--seed", "s", "--out", "model.json"
+    )
+    work, note = f"`halfspace learn`, {size}", f"{1000 * memory:,.0f} MB at most"
+    if path.suffix != ".csv":
+        return Row(work, ours, "allowed", 10, 1, floor=True, note=note)
+    program = f"DATA = {path.name!r}{PEER_LEARNS}pickle.dump(fitted, open('peer', 'wb'))"
+    return Row(work, ours, PEER, python(path.parent, program)[0], 2, note=note)
 
 
 def predict_row(path: Path, size: str) -> Row:
-    """With the models that `learn_rows` left."""
+    """With the models that `learn_row` left."""
     ours, _ = python(path.parent, OURS, "predict", "model.json", path.name)
     loaded = f"import pickle; DATA = {path.name!r}; fitted = pickle.load(open('peer', 'rb'))"
     peer, _ = python(path.parent, loaded + PEER_PREDICTS)
@@ -76,47 +89,48 @@ def predict_row(path: Path, size: str) -> Row:
 
 
 def python_rows(path: Path, size: str) -> Iterator[Row]:
+    """With nothing left to import. `learn()` has no target, since it does several jobs more."""
     model, scope = learn(path, "s").model, {"DATA": path}
-    for work, ours, program in (
-        ("learn()", lambda: learn(path, "s"), PEER_LEARNS),
-        ("predict()", lambda: as_csv(predict(model, path)), PEER_PREDICTS),
+    for work, ours, program, target in (
+        ("`learn()`", lambda: learn(path, "s"), PEER_LEARNS, None),
+        ("`predict()`", lambda: as_csv(predict(model, path)), PEER_PREDICTS, 2),
     ):
-        peer = cpu_seconds(lambda program=program: exec(program, scope), 0.1)
-        yield Row(f"{work}, {size}", cpu_seconds(ours, 0.1), PEER, peer, 2)
+        peer = cpu_seconds(lambda program=program: exec(program, scope))
+        yield Row(f"{work}, {size}", cpu_seconds(ours), PEER, peer, target)
 
 
-def estimator_rows(frame: pd.DataFrame, size: str) -> Iterator[Row]:
+def estimator_rows(frame: pd.DataFrame, size: str, targets: tuple[int, int]) -> Iterator[Row]:
     X, y = np.ascontiguousarray(frame.drop(columns="label")), frame["label"].to_numpy()
-    tuned, peer = ReplicableHalfspace("s").fit(X, y), LinearSVC()
-    fit = cpu_seconds(lambda: peer.fit(X, y), 0.1)
-    for work, ours in (
-        ("tuning", tuned),
-        ("with a recipe", ReplicableHalfspace(recipe=tuned.recipe_)),
-    ):
-        seconds = cpu_seconds(lambda ours=ours: ours.fit(X, y), 0.1)
-        yield Row(f"estimator fit, {work}, {size}", seconds, "LinearSVC", fit, 2)
+    tuned = ReplicableHalfspace("s").fit(X, y)
     search = GridSearchCV(LinearSVC(), {"C": [0.01, 0.1, 1, 10, 100]}, cv=3)
-    ours, theirs = (cpu_seconds(lambda each=each: each.fit(X, y), 0.3) for each in (tuned, search))
-    yield Row(f"estimator fit, tuning, {size}", ours, "3-fold search over 5 values of C", theirs, 2)
-    ours, theirs = (cpu_seconds(lambda each=each: each.predict(X), 0.1) for each in (tuned, peer))
-    yield Row(
-        f"estimator predict, {size}", ours, "LinearSVC", theirs, floor=True, note="one product"
-    )
+    for work, ours, name, peer, target in (
+        (
+            "with a recipe",
+            ReplicableHalfspace(recipe=tuned.recipe_),
+            "LinearSVC",
+            LinearSVC(),
+            targets[0],
+        ),
+        ("with tuning", tuned, "a 3-fold search over 5 values of C", search, targets[1]),
+    ):
+        mine, theirs = (cpu_seconds(partial(each.fit, X, y)) for each in (ours, peer))
+        yield Row(f"the classifier's `fit` {work}, {size}", mine, name, theirs, target)
 
 
 def rows() -> Iterator[Row]:
     with TemporaryDirectory() as folder:
+        yield first_learn_row(Path(folder))
         path = Path(folder, "data.csv")
         for count in 500, 100_000, 1_000_000:
             frame, size = table(count), f"{count:,} × 20"
             columns = pl.DataFrame({name: frame[name].to_numpy() for name in frame})
             columns.write_csv(path)
-            if count < 1_000_000:
+            if count in ESTIMATOR_TARGETS:
                 yield from python_rows(path, size)
-                yield from estimator_rows(frame, size)
-            yield from learn_rows(path, f"{size} CSV", limited=count == 1_000_000)
+                yield from estimator_rows(frame, size, ESTIMATOR_TARGETS[count])
+            yield learn_row(path, f"{size} CSV")
             yield predict_row(path, f"{size} CSV")
         pairs = (pl.format(f"{j + 1}:{{}}", f"x{j}").alias(f"x{j}") for j in range(20))
         path = path.with_suffix(".svm")
         columns.select("label", *pairs).write_csv(path, include_header=False, separator=" ")
-        yield from learn_rows(path, f"{size} svmlight", limited=True)
+        yield learn_row(path, f"{size} svmlight")

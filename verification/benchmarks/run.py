@@ -1,6 +1,7 @@
 """Time the product against its peers on one thread, and print a Markdown table."""
 
 import argparse
+import compileall
 import importlib
 import os
 from pathlib import Path
@@ -40,6 +41,9 @@ def main() -> None:
     # BLAS and Polars read these when they are first imported.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     os.environ.update(POLARS_MAX_THREADS="1")
+    for package in "halfspace_spec", "halfspace_reference", "halfspace_verification":
+        # pip compiles what it installs, as it did the peers, but not a checkout.
+        compileall.compile_dir(importlib.import_module(package).__path__[0], quiet=1)
     print("| Work | Ours | Peer or floor | Ratio | Target | Note |\n|---|---|---|---|---|---|")
     for name in names:
         for row in importlib.import_module(name).rows():

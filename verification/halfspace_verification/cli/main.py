@@ -75,6 +75,8 @@ def run() -> None:
     try:
         main()
     except SystemExit as stop:
-        if stop.code and any(not thread.daemon for thread in threading.enumerate()[1:]):
-            os._exit(stop.code if isinstance(stop.code, int) else 1)
+        abandoned = stop.code and any(not thread.daemon for thread in threading.enumerate()[1:])
+        # These two have flushed all that they write, and unloading takes a tenth of a short run.
+        if abandoned or sys.argv[1:2] in (["learn"], ["predict"]):
+            os._exit(stop.code if isinstance(stop.code, int) else int(stop.code is not None))
         raise
