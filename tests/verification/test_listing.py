@@ -5,7 +5,9 @@ import shlex
 import pytest
 
 from halfspace_spec.catalogue import all_claims
+from halfspace_verification.registry import Setting, select
 from halfspace_verification.reports.findings import conclusions
+from halfspace_verification.reports.html import render
 from halfspace_verification.reports.listing import show_report
 from halfspace_verification.results import Report, Result, StoredDistribution
 
@@ -134,3 +136,45 @@ def test_a_distribution_and_a_conjecture_get_conclusions():
     assert "arc has independent rows and does NOT have its declared margin." in text
     assert "It refutes the replicability of theorem-1.3 (60%)." in text
     assert "tail is REFUTED by 1 of 2 checks. a=1: claimed ≤ 0.1, measured 0.16." in text
+
+
+def test_a_pass_of_some_checks_never_speaks_for_the_whole(shown):
+    def some(check):
+        return row(check, checks_of_claim=6)
+
+    extent = "in 1 of its 6 checks (5 not run)"
+    assert said(some("theorem-1.3/a")) == f"Theorem 1.3: supported after 3 repairs {extent}."
+    assert said(some("lemma-2.1/a")) == f"lemma-2.1: supported {extent}."
+    assert said(some("tail/a")) == f"tail is supported {extent}, which is no proof."
+    assert said(some("lemma-2.1/a"), row("lemma-2.2/a", checks_of_claim=1)) == (
+        "The paper's claims: 1 partly run, 1 supported."
+    )
+    learner = rate("mine/replicability/star", 0.1, checks_of_claim=6)
+    assert said(learner).startswith("mine is replicable on star, at target")
+    assert shown([learner], every_check=True).startswith(f"mine: supported {extent}\n")
+
+
+def test_one_check_is_enough_to_fail_or_refute():
+    failed = row("theorem-1.4/a", "refuted", checks_of_claim=6)
+    assert said(failed) == "Theorem 1.4: FAILED in 1 of its 6 checks (5 not run)."
+    erratum = row("erratum-batches/a", "refuted", expected="refuted", checks_of_claim=6)
+    assert said(erratum) == "Errata: 1 printed step refuted, as expected."
+
+
+@pytest.mark.parametrize("checks", [1, 6])
+def test_pages_confirm_a_theorem_only_if_all_its_checks_ran(checks):
+    found = report(row("theorem-1.3/a", checks_of_claim=checks))
+    page, whole = render(found), checks == 1
+    assert ("It holds for the repaired" in page) == whole
+    assert ('<a class="tag supported repaired" href="#theorem-1.3"' in page) == whole
+    for text in (page, found._repr_html_()):
+        assert ("Not run: 5 of the 6 checks of theorem-1.3." in text) != whole
+
+
+def test_a_saved_report_keeps_how_many_checks_were_left_out(halfspace, tmp_path):
+    total, saved = len(select(["lemma-2.1"], Setting())), tmp_path / "report.json"
+    extent = f"supported in 1 of its {total} checks ({total - 1} not run)"
+    assert f"lemma-2.1: {extent}" in halfspace("verify", "lemma-2.1/law/k=4", "--json", saved).out
+    assert f"In all: {extent}" in halfspace("explain", "lemma-2.1", "--report", saved).out
+    saved.write_text(report(row("lemma-2.1/a")).model_dump_json(exclude_none=True))
+    assert "does not say whether" in halfspace("explain", "lemma-2.1", "--report", saved).out

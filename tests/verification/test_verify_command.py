@@ -18,7 +18,8 @@ def test_the_table_shows_what_a_theorist_needs(halfspace):
     run = halfspace("verify", "lemma-2.1/bound")
     row = r"supported +bound/k=4\s+(\S+) \[(\S+), (\S+)\]; claimed ≤ 0.5; slack (\S+); monte-carlo"
     estimate, low, high, slack = map(float, re.search(row, run.out).groups())
-    assert run.status == 0 and run.out.endswith("lemma-2.1: supported.\n")
+    assert run.status == 0
+    assert re.search(r"lemma-2.1: supported in \d+ of its \d+ checks \(\d+ not run\).\n$", run.out)
     law = 1 - (1 - 1 / 24) ** 2 * (1 - 1 / 12) ** 2
     assert low < law < high and slack == pytest.approx(0.5 / estimate, rel=0.01)
 

@@ -1,5 +1,6 @@
 """What a run found, as it is stored and shown."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -9,7 +10,13 @@ from pydantic import BaseModel, ConfigDict, ValidationError, computed_field
 
 from halfspace_spec.errors import BadInput
 from halfspace_verification.statistics.budget import ALPHA, MISS
-from halfspace_verification.verdicts import EXIT_INCONCLUSIVE, EXIT_UNEXPECTED, Evidence, Verdict
+from halfspace_verification.verdicts import (
+    EXIT_INCONCLUSIVE,
+    EXIT_UNEXPECTED,
+    PASSES,
+    Evidence,
+    Verdict,
+)
 
 if TYPE_CHECKING:
     from halfspace_verification.reports.notebook import View
@@ -106,6 +113,8 @@ class Result(Displayed, _Record):
     witness: dict[str, str] = {}
     distribution: StoredDistribution | None = None
     """The one that the check ran on, if a search found it."""
+    checks_of_claim: int | None = None
+    """How many its claim has in the run's setting, named or not. Format 1 did not say."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -169,7 +178,10 @@ class Report(Displayed, _Record):
 
     def remarks(self) -> Iterable[str]:
         """Sentences that a kind of run adds to its summary."""
-        return ()
+        for claim in dict.fromkeys(each.claim for each in self.results):
+            own = [each for each in self.results if each.claim == claim]
+            if left := not_run(own):
+                yield f"Not run: {left} of the {len(own) + left} checks of {claim}."
 
 
 def read_report(path: Path | str) -> Report:
@@ -179,6 +191,17 @@ def read_report(path: Path | str) -> Report:
         raise BadInput(f"cannot read {path}: {error.strerror}") from None
     except ValidationError:
         raise BadInput(f"{path} is not a report of `halfspace verify --json`") from None
+
+
+def among(claims: Iterable[str], results: Iterable[Result]) -> list[Result]:
+    """The results, each with `checks_of_claim`. `claims` has that of every check, run or not."""
+    counts = Counter(claims)
+    return [each.model_copy(update={"checks_of_claim": counts[each.claim]}) for each in results]
+
+
+def not_run(results: Sequence[Result]) -> int:
+    """How many checks of one claim are missing from its results."""
+    return max([len(results), *(each.checks_of_claim or 0 for each in results)]) - len(results)
 
 
 def standing(results: Sequence[Result]) -> Verdict | Literal["failed"]:
@@ -198,6 +221,15 @@ def standing(results: Sequence[Result]) -> Verdict | Literal["failed"]:
         and not (result.proved_in_format_1 and result.evidence is Evidence.SYMBOLIC)
     }
     return next((word for word in _PRECEDENCE if word in verdicts), Verdict.UNTESTED)
+
+
+PARTLY_RUN = "partly run"
+
+
+def whole_standing(results: Sequence[Result]) -> str:
+    """The word for the whole claim. One check can fail or refute it, but a pass needs them all."""
+    word = standing(results)
+    return PARTLY_RUN if word in PASSES and not_run(results) else word
 
 
 _PRECEDENCE = (

@@ -15,7 +15,7 @@ from halfspace_verification.core.check import Check, lies_under
 from halfspace_verification.core.implementation import Implementation
 from halfspace_verification.implementations import Fast
 from halfspace_verification.registry import CHECKS, Setting, only, select
-from halfspace_verification.results import Report
+from halfspace_verification.results import Report, among
 from halfspace_verification.running.judging import Replay
 from halfspace_verification.running.runner import Progress, Resources, command, run
 from halfspace_verification.running.workers import Workers, cores
@@ -85,6 +85,7 @@ def verify(
             every = select([name.partition("/")[0] for name in names], setting)
             checks = _named(every, names, setting)
             results = run(checks, subject, seed, resources, replay, progress, workers)
+            results = among((each.claim for each in every), results)
     return Report(seed=seed, profile=setting.profile, overrides=setting.overrides, results=results)
 
 

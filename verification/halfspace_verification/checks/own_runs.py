@@ -21,7 +21,7 @@ from halfspace_verification.learners import all_learners
 from halfspace_verification.learners.record import Learner
 from halfspace_verification.learners.users import UserLearner
 from halfspace_verification.registry import Setting, only, select
-from halfspace_verification.results import Result, StoredDistribution
+from halfspace_verification.results import Result, StoredDistribution, among
 from halfspace_verification.running.judging import Judge, Replay
 from halfspace_verification.running.runner import Progress, Resources, require_budget, run
 from halfspace_verification.running.trials import Halted, Trials
@@ -52,7 +52,8 @@ class OwnRuns:
         """Every check is listed, and a bad name or too large a run refused, before any trial."""
         aliases = {each.id: each.claim for each in all_learners().values()}
         names = [e if e in self.setting.definitions else aliases.get(e, e) for e in names]
-        checks = only(list(self._checks(names)), names)
+        every = list(self._checks(names))
+        checks = only(every, names)
         if not checks:
             raise BadInput("a distribution needs a learner to be put under: name a theorem")
         if twice := [name for name, n in Counter(each.id for each in checks).items() if n > 1]:
@@ -68,7 +69,8 @@ class OwnRuns:
         for learner in self.setting.learners:
             checks = self._search(learner, checks)
         self._run(checks, len(checks))
-        results = (self._settled[check.id] for check in checks)
+        claims = {check.id: check.claim for check in (*first, *every)}.values()
+        results = among(claims, (self._settled[check.id] for check in checks))
         return [r.model_copy(update={"distribution": self._found.get(r.check)}) for r in results]
 
     def _checks(self, names: Sequence[str]) -> Iterator[Check]:

@@ -113,19 +113,23 @@ def _of_main_result(each: Claim) -> dict[str, str]:
 
 def _run(each: Claim, report: "Report") -> Iterator[str]:
     from halfspace_verification.reports import findings
+    from halfspace_verification.reports.figures import extent
     from halfspace_verification.results import standing
 
     if not (results := findings.by_claim(report).get(each.id)):
         yield "The report has no check of it."
-    elif each.main_result:
+        return
+    if each.main_result:
         found = findings.of_main_result(each, report)
         yield " ".join([found.headline, *found.details])
         yield from findings.what_was_run(results)
     else:
-        yield f"In all: {standing(results)}"
+        yield f"In all: {standing(results)}{extent(results)}"
         yield from (
             f"{result.name}: {result.word}{' (FAILED)' * result.failed}" for result in results
         )
+    if any(result.checks_of_claim is None for result in results):
+        yield "This report does not say whether those were all of its checks."
 
 
 def _repairs(errata: Iterable[Claim]) -> Iterator[str]:

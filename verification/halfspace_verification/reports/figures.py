@@ -1,10 +1,10 @@
 """How figures are written in every kind of report."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from halfspace_verification.results import Report, Result
-from halfspace_verification.verdicts import Verdict
+from halfspace_verification.results import PARTLY_RUN, Report, Result, not_run, whole_standing
+from halfspace_verification.verdicts import PASSES, Verdict
 
 MOST_NAMED = 8
 """A sentence names so many things, and counts the rest."""
@@ -32,6 +32,18 @@ def listed(names: Iterable[str]) -> str:
     more = [f"{len(every) - MOST_NAMED} more"] * (len(every) > MOST_NAMED)
     *first, last = every[:MOST_NAMED] + more
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def in_checks(count: int, results: Sequence[Result]) -> str:
+    """So many of a claim's checks, of which `results` are those that ran."""
+    left = not_run(results)
+    return f"in {count} of its {len(results) + left} checks" + f" ({left} not run)" * bool(left)
+
+
+def extent(results: Sequence[Result]) -> str:
+    """What must follow the word for a claim, if it passed with some of its checks left out."""
+    passes = sum(each.verdict in PASSES for each in results)
+    return f" {in_checks(passes, results)}" * (whole_standing(results) == PARTLY_RUN)
 
 
 def claimed(result: Result) -> str:

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from halfspace_spec.catalogue import all_claims, errata_under, supports_of
 from halfspace_spec.claim import Claim
 from halfspace_verification.reports import users_findings
-from halfspace_verification.reports.figures import counted, listed, percent, tally
+from halfspace_verification.reports.figures import (
+    counted,
+    extent,
+    in_checks,
+    listed,
+    percent,
+    tally,
+)
 from halfspace_verification.reports.guarantee_rows import (
     GUARANTEES,
     Guarantee,
@@ -15,7 +22,7 @@ from halfspace_verification.reports.guarantee_rows import (
     rows_of,
     target_of,
 )
-from halfspace_verification.results import CUT, Report, Result, standing
+from halfspace_verification.results import CUT, PARTLY_RUN, Report, Result, standing, whole_standing
 from halfspace_verification.verdicts import PASSES, Evidence, Verdict
 
 GROUPS = {
@@ -70,12 +77,12 @@ def conclusions(report: Report) -> list[Conclusion]:
             found.append(_of_group(label, rest))
     for name in groups.get("yours", []):
         said = users_findings.conclude(name, report)
-        found.append(Conclusion(name, standing(grouped[name]), *said))
+        found.append(Conclusion(name, whole_standing(grouped[name]), *said))
     return found
 
 
 def of_main_result(claim: Claim, report: Report) -> Conclusion:
-    """Its tone is a pass only if nothing that was run casts doubt on it."""
+    """Its tone is a pass only if all its checks ran, and nothing that ran casts doubt on it."""
     grouped = by_claim(report)
     results = grouped.get(claim.id, [])
     word, repairs = standing(results), errata_under(claim.id)
@@ -86,17 +93,17 @@ def of_main_result(claim: Claim, report: Report) -> Conclusion:
     ]
     if word in PASSES:
         passed = counted(sum(each.verdict in PASSES for each in results), "check")
-        said = f"{word} after {counted(len(repairs), 'repair')} ({passed})"
+        said = f"{word} after {counted(len(repairs), 'repair')}{extent(results) or f' ({passed})'}"
     else:
         behind = sum(each.failed if word == "failed" else each.verdict == word for each in results)
-        said = f"{'FAILED' if word == 'failed' else word} in {behind} of its {len(results)} checks"
+        said = f"{'FAILED' if word == 'failed' else word} {in_checks(behind, results)}"
         said = said if behind else "not tested in this run"
     if any(each.startswith(f"{claim.id}:") for each in report.overrides):
         said += ", with your constant"
     if cuts := _cuts(results):
         said += f"; {CUT} {min(cuts.values()):,g}×"
     details = [f"Its proof also needs {listed(doubts)}."] if doubts else []
-    tone = Verdict.INCONCLUSIVE if doubts and word in PASSES else word
+    tone = Verdict.INCONCLUSIVE if doubts and word in PASSES else whole_standing(results)
     return Conclusion(claim.id, tone, f"{claim.name}: {said}.", details)
 
 
@@ -149,18 +156,19 @@ def _doubt(name: str, results: Sequence[Result]) -> str:
 
 
 def _of_group(label: str, grouped: dict[str, list[Result]]) -> Conclusion:
-    words = {name: standing(results) for name, results in grouped.items()}
+    words = {name: whole_standing(results) for name, results in grouped.items()}
     doubts = {name: word for name in grouped if (word := _doubt(name, grouped[name]))}
     details = [
         f"{word.capitalize()}: {listed(name for name in doubts if doubts[name] == word)}."
         for word in dict.fromkeys(doubts.values())
     ]
-    said = tally(words.values())
+    said, every = tally(words.values()), [each for rows in grouped.values() for each in rows]
     if label == "Errata" and set(words.values()) == {Verdict.REFUTED}:
         said = f"{counted(len(words), 'printed step')} refuted, as expected"
     elif len(words) == 1:
-        label, said, details = *words, said.removeprefix("1 "), []
-    tone = standing([each for results in grouped.values() for each in results])
+        label, said, details = *words, standing(every) + extent(every), []
+    tone: str = standing(every)
+    tone = PARTLY_RUN if tone in PASSES and PARTLY_RUN in words.values() else tone
     return Conclusion("", tone, f"{label}: {said}.", details)
 
 

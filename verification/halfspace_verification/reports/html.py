@@ -17,7 +17,7 @@ from halfspace_verification.reports import figures, findings
 from halfspace_verification.reports.claim_graph import tree_of
 from halfspace_verification.reports.explain import origin_of
 from halfspace_verification.reports.tables import Table, results_table
-from halfspace_verification.results import Report, standing
+from halfspace_verification.results import Report, whole_standing
 from halfspace_verification.verdicts import PASSES
 
 _AROUND_ONE_LINE = re.compile(r"<mo>\(</mo>((?:(?!<mfrac|<mo>[()]).)*)<mo>\)</mo>")
@@ -56,10 +56,11 @@ def render(report: Report, claims: Mapping[str, Claim] | None = None) -> str:
         "report.html",
         title="Replicable learning of large-margin halfspaces: verdicts",
         report=report,
+        on_claims=on_claims,
         summary=figures.summary(report),
         grouped=grouped,
         claims=known,
-        standing={name: standing(results) for name, results in grouped.items()},
+        standing={name: whole_standing(results) for name, results in grouped.items()},
         plots={name: results_plot(results) for name, results in grouped.items()},
         opened=[each for rows in grouped.values() for each in findings.worst_failures(rows)],
         groups=findings.by_group(grouped),
@@ -110,6 +111,7 @@ def _templates() -> Environment:
         "unbroken": _unbroken,
         "data_uri": _data_uri,
         "figure": figures.figure,
+        "tally": figures.tally,
         "claimed": figures.claimed,
         "measured": figures.measured,
         "errata_of": errata_of,

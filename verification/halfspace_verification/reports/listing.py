@@ -11,9 +11,16 @@ from rich.text import Text
 from halfspace_spec.catalogue import all_claims, errata_of
 from halfspace_verification.printable import printable
 from halfspace_verification.reports import findings
-from halfspace_verification.reports.figures import claimed, counted, figure, measured, summary
+from halfspace_verification.reports.figures import (
+    claimed,
+    counted,
+    extent,
+    figure,
+    measured,
+    summary,
+)
 from halfspace_verification.reports.terminal import describe_failure
-from halfspace_verification.results import Report, Result, standing
+from halfspace_verification.results import PARTLY_RUN, Report, Result, standing
 from halfspace_verification.verdicts import PASSES, Verdict
 
 STYLES: dict[str, str] = {
@@ -22,7 +29,7 @@ STYLES: dict[str, str] = {
     Verdict.REFUTED: "magenta",
     Verdict.MEASURED: "cyan",
     **dict.fromkeys(PASSES, "green"),
-    **dict.fromkeys(findings.UNDECIDED, "yellow"),
+    **dict.fromkeys((*findings.UNDECIDED, PARTLY_RUN), "yellow"),
 }
 
 REMARKS = {
@@ -75,7 +82,8 @@ def _claim(
     shown, title = "FAILED" if word == "failed" else word, claim.title if claim else ""
     repaired = word in PASSES and errata_of(name)
     if alone:
-        heading = f"{name}: {shown}{' as repaired' * bool(repaired)}{title and f'. {title}'}"
+        shown += " as repaired" * bool(repaired) + extent(results)
+        heading = f"{name}: {shown}{title and f'. {title}'}"
         yield from _wrapped(heading, width, "", "  ", "bold")
         return
     shown += "*" * bool(repaired)

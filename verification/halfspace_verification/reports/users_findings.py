@@ -6,6 +6,7 @@ from halfspace_verification.reports.figures import (
     MOST_NAMED,
     claimed,
     counted,
+    extent,
     figure,
     listed,
     measured,
@@ -18,7 +19,7 @@ from halfspace_verification.reports.guarantee_rows import (
     rows_of,
     target_of,
 )
-from halfspace_verification.results import Report, Result
+from halfspace_verification.results import Report, Result, not_run
 from halfspace_verification.running import expected_failures
 from halfspace_verification.verdicts import PASSES, Verdict
 
@@ -40,7 +41,7 @@ def conclude(name: str, report: Report) -> tuple[str, list[str]]:
 
 
 def _of_learner(name: str, results: Sequence[Result]) -> tuple[str, list[str]]:
-    words, details, target = [], [], ""
+    words, details, target, passes = [], [], "", 0
     for guarantee in GUARANTEES:
         if not (rows := rows_of(guarantee, results)):
             continue
@@ -61,7 +62,9 @@ def _of_learner(name: str, results: Sequence[Result]) -> tuple[str, list[str]]:
         elif open_ended:
             words.append(f"not shown to be {guarantee.adjective}")
         else:
-            words.append(guarantee.adjective)
+            on = f" on {listed(map(distribution_of, rows))}" * bool(not_run(results))
+            words.append(guarantee.adjective + on)
+            passes += 1
             most = f"{rate(rows[0])}, on {distribution_of(rows[0])}" if rows[0].estimate else "0%"
             details.append(
                 f"{guarantee.failure} at most {allowed}, on {tried}. The most seen is {most}."
@@ -75,7 +78,6 @@ def _of_learner(name: str, results: Sequence[Result]) -> tuple[str, list[str]]:
             for each in rows
             if each.distribution and each.estimate is not None
         ]
-    passes = sum(each.adjective in words for each in GUARANTEES)
     joined = (", but is " if passes == 1 else " and ").join(words)
     if passes:
         details.append("A pass speaks only of the distributions that were run.")
@@ -127,7 +129,7 @@ def _of_conjecture(name: str, results: Sequence[Result]) -> tuple[str, list[str]
     if slack := [each for each in results if each.slack]:
         least = min(slack, key=lambda each: each.slack or 0)
         details.append(f"Its least slack is {figure(least.slack)}, at {least.name}.")
-    return f"{name} is supported by {checks}, which is no proof.", details
+    return f"{name} is supported{extent(results) or f' by {checks}'}, which is no proof.", details
 
 
 def _passed(result: Result) -> bool:
