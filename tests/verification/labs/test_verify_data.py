@@ -2,12 +2,16 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import pytest
 
 from halfspace_verification.labs.population import read_population
-from halfspace_verification.registry import Setting
+from halfspace_verification.registry import Setting, select
+from halfspace_verification.running.judging import trial_cap
+from halfspace_verification.statistics.budget import ALPHA_EACH
 
+IRIS = Path(__file__).parents[3] / "examples" / "iris.csv"
 ROWS = 'a,b,note,kind\n-1,3,x,"up, high"\n-1,0.1,y,down\n-1,-0.2,z,down\n0,1,z,other\n'
 READING = "--label", "kind", "--classes", 'down,"up, high"'
 
@@ -32,6 +36,21 @@ def test_data_alone_runs_both_checks_of_each_theorem_and_claims_nothing(halfspac
     replay = shlex.split(results[0]["replay"])[1:]
     (again,) = json.loads(halfspace(*replay, "--trials=1", "--json", "-").out)["results"]
     assert (again["check"], again["estimate"]) == (results[0]["check"], results[0]["estimate"])
+
+
+def test_an_event_never_seen_on_the_data_has_an_interval_under_rho():
+    setting = Setting(population=read_population(IRIS))
+    for check in select(setting.population_checks, setting):
+        assert 1 - (ALPHA_EACH / 2) ** (1 / trial_cap(check)) < 0.3  # Clopper–Pearson at 0 of n
+
+
+def test_more_trials_narrow_the_rates_and_the_findings_say_so(halfspace, tmp_path):
+    name, saved = f"theorem-1.6/accuracy/{read_population(IRIS).name}", tmp_path / "report.json"
+    out = halfspace("verify", name, "--data", IRIS, "--trials=300", "--json", saved).out
+    (result,) = json.loads(saved.read_text())["results"]
+    assert result["trials"] == 300
+    assert "Theorem 1.6: neither supported nor refuted, only measured." in out
+    assert "of 300 trials on iris" in out and "lack the margin τ = 0.7" in out and "--trials" in out
 
 
 def test_data_with_the_margin_gets_real_verdicts(halfspace, tmp_path):

@@ -11,6 +11,7 @@ from halfspace_spec.parameters.target import LARGE, MEDIUM, SMALL, Target
 from halfspace_spec.schedules.algorithm_1 import sharp
 from halfspace_verification.arrays import Floats
 from halfspace_verification.checks.guarantees import (
+    MEASURED_TRIALS,
     accuracy_check,
     on_population,
     real_populations,
@@ -104,7 +105,8 @@ def real_data(setting: Setting) -> Iterator[Check]:
     target = Target.of("0.2", "0.5", "0.3", "0.1") if setting.full else SMALL
     for population in real_populations(setting):
         case = Case(sharp(target).parameters, target, population)
-        yield from on_population(setting.claim(ID), case, 2, 64 if setting.full else 24)
+        trials = MEASURED_TRIALS if setting.population else 64
+        yield from on_population(setting.claim(ID), case, setting, 2, trials)
 
 
 def seeded_faults(claim: Claim) -> Iterator[SampledCheck]:

@@ -60,7 +60,8 @@ def literal(setting: Setting) -> Iterator[Check]:
 def real_data(setting: Setting) -> Iterator[Check]:
     """These margins are far below any τ whose schedule can be run, so nothing is claimed."""
     for case in map(case_on, real_populations(setting)):
-        yield from on_population(setting.claim(ID), case, 1, 96 if setting.full else 24)
+        # A run takes over a million examples, so it has fewer trials than the other algorithms.
+        yield from on_population(setting.claim(ID), case, setting, 1, 96)
 
 
 def seeded_faults(claim: Claim) -> Iterator[SampledCheck]:

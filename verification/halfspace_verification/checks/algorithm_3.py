@@ -8,7 +8,12 @@ from halfspace_spec.parameters.algorithm_3 import Algorithm3Parameters
 from halfspace_spec.parameters.finite_class import Window
 from halfspace_spec.parameters.target import MEDIUM, SMALL, Target
 from halfspace_spec.schedules.algorithm_3 import sharp
-from halfspace_verification.checks.guarantees import accuracy_check, on_population, real_populations
+from halfspace_verification.checks.guarantees import (
+    MEASURED_TRIALS,
+    accuracy_check,
+    on_population,
+    real_populations,
+)
 from halfspace_verification.checks.weakened import agreement_check, with_weakened_runs
 from halfspace_verification.core.check import Check, Experiment, SampledCheck, under_fault
 from halfspace_verification.distributions.band import Band
@@ -82,7 +87,8 @@ def real_data(setting: Setting) -> Iterator[Check]:
     """These margins are far below the τ of the schedule, so nothing is claimed."""
     for population in real_populations(setting):
         case = case_of(SMALL, population)
-        yield from on_population(setting.claim(ID), case, 2, 128 if setting.full else 24)
+        trials = MEASURED_TRIALS if setting.population else 128
+        yield from on_population(setting.claim(ID), case, setting, 2, trials)
 
 
 def seeded_faults(claim: Claim) -> Iterator[SampledCheck]:

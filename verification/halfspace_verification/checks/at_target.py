@@ -13,6 +13,7 @@ from halfspace_reference.correlated_sampling import SearchGivenUp
 from halfspace_spec.parameters.target import Target
 from halfspace_spec.schedules.schedule import Schedule
 from halfspace_verification.checks.guarantees import (
+    MEASURED_TRIALS,
     both_guarantees,
     on_population,
     replicability_check,
@@ -36,7 +37,6 @@ from halfspace_verification.runs.literal import (
 )
 from halfspace_verification.statistics.budget import LEAST_SLACK
 
-MEASURED_TRIALS = 256
 CHUNK_SAMPLES = 1 << 21
 
 LOG2_DRAWS_WITHOUT_MARGIN = 12
@@ -50,7 +50,7 @@ def on_our_distributions(
     claim, tau, epsilon = setting.claim(learner.claim), target.tau, target.epsilon
     if population := setting.population:
         case, label = _case(learner, target, population, population.dimension, setting)
-        checks = on_population(claim, case, _chunk(case), MEASURED_TRIALS)
+        checks = on_population(claim, case, setting, _chunk(case), MEASURED_TRIALS)
         yield from (_labelled(each, label) for each in _owed(learner, checks))
         return
     size = simplex_size(epsilon)

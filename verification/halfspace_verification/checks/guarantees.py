@@ -27,6 +27,9 @@ from halfspace_verification.verdicts import Evidence
 
 BASELINE = {"plain SVM": PLAIN_SVM}
 
+MEASURED_TRIALS = 256
+"""On a user's data. An event that is never seen then has an interval that ends under 0.1."""
+
 SCORING_ONLY = "the opposite halfspace (a test of the scoring only)"
 """It is inaccurate wherever the learner is accurate, so it cannot show that the data is hard."""
 
@@ -69,12 +72,17 @@ def plain_svm_canary(case: Case) -> Canary:
 
 
 def measured_checks(
-    claim: Claim, case: Case, experiment: Experiment, trials: int
+    claim: Claim, case: Case, experiment: Experiment, trials: int, users_data: bool = False
 ) -> Iterator[SampledCheck]:
-    """Both rates, with nothing claimed: for parameters that no theorem covers."""
+    """Both rates, with nothing claimed: for parameters or data that no theorem covers."""
+    why = (
+        f"Your rows lack the margin τ = {float(case.target.tau):g}, so there are rates but no "
+        "verdicts. --target sets another τ, and a larger --trials narrows the intervals."
+    )
+    rate = partial(Measure, trials=trials, extensible=users_data, detail=why * users_data)
     name = f"replicability/{case.name}"
-    yield SampledCheck(claim.id, name, experiment, Measure("disagree", trials), beside=BASELINE)
-    yield SampledCheck(claim.id, f"accuracy/{case.name}", experiment, Measure("inaccurate", trials))
+    yield SampledCheck(claim.id, name, experiment, rate("disagree"), beside=BASELINE)
+    yield SampledCheck(claim.id, f"accuracy/{case.name}", experiment, rate("inaccurate"))
 
 
 def both_guarantees(
@@ -106,10 +114,14 @@ def real_populations(setting: Setting) -> list[Finite]:
     return [real.digits(), real.iris()] if setting.full else []
 
 
-def on_population(claim: Claim, case: Case, chunk: int, trials: int) -> Iterator[SampledCheck]:
+def on_population(
+    claim: Claim, case: Case, setting: Setting, chunk: int, trials: int
+) -> Iterator[SampledCheck]:
     """Real verdicts on data with margin τ. On other data, both rates over so many trials."""
     if not case.distribution.has_margin(case.target.tau):
-        return measured_checks(claim, case, literal_runs(claim.id, case, chunk), trials)
+        return measured_checks(
+            claim, case, literal_runs(claim.id, case, chunk), trials, bool(setting.population)
+        )
     runs = literal_runs(claim.id, case, max(chunk, 2))
     checks = both_guarantees(claim, case, runs, unshared_canary(case))
     return (replace(e, beside=BASELINE) if "replicability/" in e.name else e for e in checks)

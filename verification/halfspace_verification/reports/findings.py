@@ -78,7 +78,8 @@ def conclusions(report: Report) -> list[Conclusion]:
     for name in groups.get("yours", []):
         said = users_findings.conclude(name, report)
         found.append(Conclusion(name, whole_standing(grouped[name]), *said))
-    return found
+    whys = (each.detail for each in report.results if each.verdict is Verdict.MEASURED)
+    return found + [Conclusion("", Verdict.MEASURED, why) for why in dict.fromkeys(whys) if why]
 
 
 def of_main_result(claim: Claim, report: Report) -> Conclusion:
@@ -94,6 +95,8 @@ def of_main_result(claim: Claim, report: Report) -> Conclusion:
     if word in PASSES:
         passed = counted(sum(each.verdict in PASSES for each in results), "check")
         said = f"{word} after {counted(len(repairs), 'repair')}{extent(results) or f' ({passed})'}"
+    elif word is Verdict.MEASURED:
+        said = "neither supported nor refuted, only measured"
     else:
         behind = sum(each.failed if word == "failed" else each.verdict == word for each in results)
         said = f"{'FAILED' if word == 'failed' else word} {in_checks(behind, results)}"
@@ -103,6 +106,13 @@ def of_main_result(claim: Claim, report: Report) -> Conclusion:
     if cuts := _cuts(results):
         said += f"; {CUT} {min(cuts.values()):,g}×"
     details = [f"Its proof also needs {listed(doubts)}."] if doubts else []
+    if word is Verdict.MEASURED:
+        details += [
+            f"{guarantee.failure} in {rate(each)} of {counted(each.trials or 0, 'trial')} "
+            f"on {distribution_of(each)}."
+            for guarantee in GUARANTEES
+            for each in rows_of(guarantee, results)
+        ]
     tone = Verdict.INCONCLUSIVE if doubts and word in PASSES else whole_standing(results)
     return Conclusion(claim.id, tone, f"{claim.name}: {said}.", details)
 

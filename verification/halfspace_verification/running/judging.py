@@ -35,10 +35,12 @@ Replay = Callable[[str, bool], str]
 def trial_cap(check: SampledCheck, trials: float = math.inf) -> int:
     """A user's number of `trials` raises the cap where it is larger."""
     if isinstance(check.assertion, Measure):
-        return check.assertion.trials
-    needed = check.cap or min(
-        max(map(trials_needed, _sequential(check))), MOST_CHUNKS * check.experiment.chunk
-    )
+        needed = check.assertion.trials
+        trials = trials if check.assertion.extensible else math.inf
+    else:
+        needed = check.cap or min(
+            max(map(trials_needed, _sequential(check))), MOST_CHUNKS * check.experiment.chunk
+        )
     return needed if trials == math.inf else max(needed, math.ceil(trials))
 
 
@@ -121,7 +123,9 @@ class Judge:
             figures["relation"] = "at least"
         if isinstance(assertion, Equals):
             figures |= {"law": assertion.law, "tolerance": assertion.tolerance}
-        if not isinstance(assertion, Measure):
+        if isinstance(assertion, Measure):
+            figures["detail"] = assertion.detail
+        else:
             figures["smallest_excess"] = smallest_excess(assertion, max(1, cap // pooled))
         if verdict is Verdict.REFUTED:
             claimed = REFUTATIONS.get(type(assertion), "lies over the bound")

@@ -112,6 +112,10 @@ class Measure(_AboutMean):
     trials: int
     binary: bool = True
     """Each outcome is one of the two ends of `span`, so that Clopper–Pearson applies."""
+    extensible: bool = False
+    """A user's budget of trials may raise `trials`. The whole of it is then spent."""
+    detail: str = ""
+    """For its result: why nothing is asserted."""
 
     def interval(self, tally: Tally) -> tuple[float, float]:
         if not self.binary:
