@@ -9,7 +9,7 @@ from rich.text import Text
 
 from halfspace_verification.conformance.operations import LEVELS
 from halfspace_verification.conformance.report import ConformanceReport
-from halfspace_verification.reports.terminal import console, describe_failure, plain
+from halfspace_verification.reports.terminal import console, describe_failure, plain, say
 from halfspace_verification.results import Result
 from halfspace_verification.verdicts import PASSES, Verdict
 
@@ -29,7 +29,7 @@ def show_conformance(report: ConformanceReport) -> None:
     setting = f"seed {report.seed}, profile {report.profile}"
     total = f"{report.implementation}: {_counted(report.results)} ({setting})."
     for line in (*report.remarks(), total):
-        out.print(plain(line), soft_wrap=True)
+        say(out, line)
 
 
 def _outcome(result: Result) -> str:

@@ -3,9 +3,9 @@
 from halfspace_verification.conformance.survey import CURVE_ALPHA, FaultSurvey, PowerCurve
 from halfspace_verification.reports.json_text import json_text
 from halfspace_verification.reports.publisher import Rendering
-from halfspace_verification.reports.studies import drawn
+from halfspace_verification.reports.studies import show_table
 from halfspace_verification.reports.tables import Table
-from halfspace_verification.reports.terminal import console, plain
+from halfspace_verification.reports.terminal import console, say
 
 MOST_SHOWN = 3
 """The terminal names so many checks for a fault; the page and the JSON name them all."""
@@ -20,8 +20,9 @@ def _show(survey: FaultSurvey) -> None:
     out = console()
     tables = {"Which check catches which fault": _catches(survey, MOST_SHOWN)}
     for title, table in (tables | {_title(each): _power(each) for each in survey.curves}).items():
-        out.print(plain(title, "bold"), drawn(table))
-    out.print(plain(_summary(survey), "bold"), soft_wrap=True)
+        say(out, title, "bold")
+        show_table(out, table)
+    say(out, _summary(survey), "bold")
 
 
 def _page(survey: FaultSurvey) -> str:

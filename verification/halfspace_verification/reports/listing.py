@@ -1,11 +1,9 @@
 """A report on the terminal: a line for each claim, then the failures, and last the findings."""
 
 import shlex
-import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from rich.console import Console
 from rich.text import Text
 
 from halfspace_spec.catalogue import all_claims, errata_of
@@ -19,7 +17,7 @@ from halfspace_verification.reports.figures import (
     measured,
     summary,
 )
-from halfspace_verification.reports.terminal import describe_failure
+from halfspace_verification.reports.terminal import TIE, console, describe_failure, packed, wrapped
 from halfspace_verification.results import PARTLY_RUN, Report, Result, standing
 from halfspace_verification.verdicts import PASSES, Verdict
 
@@ -39,15 +37,12 @@ REMARKS = {
 
 VERDICT_WIDTH = len(Verdict.INCONCLUSIVE)
 
-_TIE = "\0"
-"""It stands for a space at which no line may break. Printable text has none."""
-
 
 def show_report(report: Report, every_check: bool = True) -> None:
     """Without `every_check`, only a claim that fails or is undecided has its checks listed."""
-    out = Console(highlight=False, soft_wrap=True)
-    for line in _lines(report, every_check, shutil.get_terminal_size().columns):
-        out.print(line)
+    out = console()
+    for line in _lines(report, every_check, out.width):
+        out.print(line, soft_wrap=True)
 
 
 def _lines(report: Report, every_check: bool, width: int) -> Iterator[Text]:
@@ -68,11 +63,11 @@ def _lines(report: Report, every_check: bool, width: int) -> Iterator[Text]:
             yield from _failure(result, width)
     yield Text()
     for paragraph in summary(report).splitlines():
-        yield from _wrapped(paragraph, width, style="dim")
+        yield from wrapped(paragraph, width, style="dim")
     yield Text()
     for each in findings.conclusions(report):
-        yield from _wrapped(each.headline, width, "", "  ", f"bold {STYLES[each.tone]}")
-        yield from (line for text in each.details for line in _wrapped(text, width, "  - ", "    "))
+        yield from wrapped(each.headline, width, "", "  ", f"bold {STYLES[each.tone]}")
+        yield from (line for text in each.details for line in wrapped(text, width, "  - ", "    "))
 
 
 def _claim(
@@ -84,7 +79,7 @@ def _claim(
     if alone:
         shown += " as repaired" * bool(repaired) + extent(results)
         heading = f"{name}: {shown}{title and f'. {title}'}"
-        yield from _wrapped(heading, width, "", "  ", "bold")
+        yield from wrapped(heading, width, "", "  ", "bold")
         return
     shown += "*" * bool(repaired)
     line = Text.assemble(f"{printable(name):{column}} ", (f"{shown:10} ", STYLES[word]))
@@ -109,8 +104,8 @@ def _check(result: Result, width: int) -> Iterator[Text]:
         *(f"{caption} {figure(value)}" for caption, value in result.beside.items()),
         result.evidence,
     ]
-    tied = (printable(each).replace(" ", _TIE) for each in figures if each)
-    yield from _packed("; ".join(tied), width, indent, indent, "dim")
+    tied = (printable(each).replace(" ", TIE) for each in figures if each)
+    yield from packed("; ".join(tied), width, indent, indent, "dim")
     said = {
         "step": result.step,
         "domain": result.domain,
@@ -119,36 +114,19 @@ def _check(result: Result, width: int) -> Iterator[Text]:
     }
     for heading, text in said.items():
         if text:
-            yield from _wrapped(f"{heading}: {text}", width, indent, indent + "  ", "dim")
+            yield from wrapped(f"{heading}: {text}", width, indent, indent + "  ", "dim")
 
 
 def _failure(result: Result, width: int) -> Iterator[Text]:
     account = describe_failure(result).removesuffix(replay := f"replay: {result.replay}")
     heading, *lines = account.rstrip().splitlines()
-    yield from _wrapped(heading, width, "", "  ", "bold red")
-    yield from (each for line in lines for each in _wrapped(line.strip(), width, "  ", "    "))
+    yield from wrapped(heading, width, "", "  ", "bold red")
+    yield from (each for line in lines for each in wrapped(line.strip(), width, "  ", "    "))
     if not result.replay.startswith("halfspace "):
         yield Text(f"  {printable(replay)}")
         return
     # A shell joins lines that end in a backslash, so the command can still be pasted.
     words = (printable(shlex.quote(each)) for each in shlex.split(result.replay))
-    command = " ".join(each.replace(" ", _TIE) for each in words)
-    *first, last = _packed(f"replay: {command}", width - 2, "  ", "    ", "")
+    command = " ".join(each.replace(" ", TIE) for each in words)
+    *first, last = packed(f"replay: {command}", width - 2, "  ", "    ", "")
     yield from (*(each.append(" \\") for each in first), last)
-
-
-def _wrapped(text: str, width: int, first: str = "", rest: str = "", style: str = "") -> list[Text]:
-    return _packed(printable(text), width, first, rest, style)
-
-
-def _packed(text: str, width: int, first: str, rest: str, style: str) -> list[Text]:
-    """Lines break only at spaces, so never within an id."""
-    lines = textwrap.wrap(
-        text,
-        width,
-        initial_indent=first,
-        subsequent_indent=rest,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    return [Text(line.replace(_TIE, " "), style) for line in lines]

@@ -1,5 +1,7 @@
 """What every command needs of the terminal. Text goes as `Text`, so none is read as markup."""
 
+import shutil
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,17 +15,42 @@ from halfspace_verification.results import Result
 from halfspace_verification.running import runner
 from halfspace_verification.verdicts import PASSES
 
-FILE_WIDTH = 160
-"""Output that goes to a file or a pipe is laid out this wide, so that no row wraps."""
+TIE = "\0"
+"""It stands for a space at which no line may break. Printable text has none."""
 
 
 def console() -> Console:
-    return Console(width=None if Console().is_terminal else FILE_WIDTH, highlight=False)
+    """As wide as `COLUMNS` says, or else as the terminal, or 80 columns in a pipe."""
+    return Console(width=shutil.get_terminal_size().columns, highlight=False)
 
 
 def plain(text: str, style: str = "") -> Text:
     """Text from anywhere, with its control characters spelled out."""
     return Text(printable(text), style)
+
+
+def say(out: Console, text: str, style: str = "") -> None:
+    """Print a paragraph, with a hanging indent."""
+    for part in text.split("\n"):
+        for line in wrapped(part, out.width, "", "  ", style):
+            out.print(line, soft_wrap=True)
+
+
+def wrapped(text: str, width: int, first: str = "", rest: str = "", style: str = "") -> list[Text]:
+    return packed(printable(text), width, first, rest, style)
+
+
+def packed(text: str, width: int, first: str, rest: str, style: str) -> list[Text]:
+    """Lines break only at spaces, so never within an id."""
+    lines = textwrap.wrap(
+        text,
+        width,
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return [Text(line.replace(TIE, " "), style) for line in lines]
 
 
 @contextmanager
