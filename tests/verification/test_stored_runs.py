@@ -7,6 +7,7 @@ import pytest
 
 from halfspace_verification.conformance.report import ConformanceReport
 from halfspace_verification.reports import junit
+from halfspace_verification.reports.html import render
 from halfspace_verification.results import Report, standing
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -38,3 +39,9 @@ def test_a_proved_of_format_1_keeps_its_word_and_passes_but_proves_no_claim():
     assert standing([each for each in old if each.evidence == "symbolic"]) == "untested"
     xml = junit.render(report.model_copy(update={"results": old}))
     assert 'failures="0" errors="0" skipped="0"' in xml
+
+
+def test_the_page_of_a_program_counts_the_checks_of_an_operation():
+    """Only the exact level ran, so `checked` alone would say too much of `round`."""
+    report = ConformanceReport.model_validate_json((STORED / "outputs-1/conform.json").read_bytes())
+    assert ">8 passed</span></summary>" in render(report)

@@ -111,7 +111,6 @@ def _templates() -> Environment:
         "unbroken": _unbroken,
         "data_uri": _data_uri,
         "figure": figures.figure,
-        "tally": figures.tally,
         "claimed": figures.claimed,
         "measured": figures.measured,
         "errata_of": errata_of,
