@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from halfspace_reference.halfspace import Halfspace
 from halfspace_reference.vectors import cleared, exact
 from halfspace_spec.errors import TooCostly
-from halfspace_verification.arrays import Floats, Integers
+from halfspace_verification.arrays import Floats, Integers, unit_rows
 from halfspace_verification.core.samples import Block
 from halfspace_verification.distributions.distribution import Known, coins
 
@@ -60,9 +60,7 @@ class Finite(Known):
     @cached_property
     def units(self) -> Floats:
         """The atoms as float unit vectors."""
-        scaled = self.atoms / np.abs(self.atoms).max(axis=1, keepdims=True)
-        units: Floats = scaled / np.linalg.norm(scaled, axis=1, keepdims=True)
-        return units
+        return unit_rows(self.atoms)
 
     @cached_property
     def opposed(self) -> Integers:

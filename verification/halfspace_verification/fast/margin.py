@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from halfspace_verification.arrays import Floats, Integers
+from halfspace_verification.arrays import Floats, Integers, unit_rows
 from halfspace_verification.fast.exact_svm import exact_svm_of_rows
 from halfspace_verification.fast.svm_floats import Proposals, propose
 
@@ -57,12 +57,6 @@ def margin_at_most(signed_rows: Floats) -> float:
     units = unit_rows(signed_rows)
     weights = nnls(np.vstack([units.T, np.ones(len(units))]), np.eye(units.shape[1] + 1)[-1])[0]
     return float(np.linalg.norm(weights @ units) / weights.sum())
-
-
-def unit_rows(rows: Floats) -> Floats:
-    units: Floats = rows / np.abs(rows).max(axis=1, keepdims=True)
-    units /= np.linalg.norm(units, axis=1, keepdims=True)
-    return units
 
 
 def _deciding_rows(rows: Floats, signs: Floats, proved: bool) -> tuple[Integers, Proposals]:

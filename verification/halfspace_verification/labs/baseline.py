@@ -70,7 +70,9 @@ class PlainSVM:
 
     def margins(self, features: Floats, signs: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            return _standardised(features / self.unit, signs, self.centre, self.scale) @ self.w
+            centred = features / self.unit
+            centred -= self.centre
+            return (centred @ (self.w[:-1] / self.scale) + self.w[-1]) * signs
 
     def left_out_margins(self, features: Floats, signs: Floats) -> Floats:
         """For each of its own rows, the margin in the fit without that row.
@@ -97,9 +99,10 @@ def rows_to_fit(d: int) -> int:
 
 
 def plain_svm(features: Floats, signs: Floats) -> PlainSVM:
-    unit = np.abs(features).max(axis=0)
+    sized = np.array(features, order="F")  # NumPy is slow along a short row.
+    unit = np.maximum(sized.max(axis=0), -sized.min(axis=0))
     unit[unit == 0] = 1
-    sized = features / unit  # No square of these overflows.
+    sized /= unit  # No square of these overflows.
     centre, scale = sized.mean(axis=0), sized.std(axis=0)
     scale[scale == 0] = np.inf
     rows = _standardised(sized, signs, centre, scale)
@@ -107,7 +110,9 @@ def plain_svm(features: Floats, signs: Floats) -> PlainSVM:
 
 
 def _standardised(features: Floats, signs: Floats, centre: Floats, scale: Floats) -> Floats:
-    rows = np.column_stack([(features - centre) / scale, np.ones(len(signs))])
+    rows = np.ones((len(signs), features.shape[1] + 1), order="F")
+    np.subtract(features, centre, out=rows[:, :-1])
+    rows /= np.append(scale, 1)
     rows *= signs[:, None]
     return rows
 

@@ -12,8 +12,7 @@ import numpy as np
 from halfspace_reference.vectors import exact
 from halfspace_spec.parameters.codebook import Codebook
 from halfspace_spec.parameters.rounding import Rounding
-from halfspace_verification.arrays import Floats, Integers
-from halfspace_verification.fast.margin import unit_rows
+from halfspace_verification.arrays import Floats, Integers, unit_rows
 from halfspace_verification.fast.project_round_lift import from_exact
 from halfspace_verification.fast.shared import FastShared
 from halfspace_verification.labs import spaces
@@ -184,8 +183,9 @@ class Tuner:
     def _views(self) -> list[Seen]:
         views = []
         for space in spaces.candidates(self.data, self.order, self._picked):
-            rows = np.ascontiguousarray(signed_points(self.data, space, self._scored))
-            views.append(Seen(space, rows, unit_rows(rows), len(self._picked), self._weights))
+            points = signed_points(self.data, space, self._scored)
+            rows, units = map(np.ascontiguousarray, (points, unit_rows(points)))
+            views.append(Seen(space, rows, units, len(self._picked), self._weights))
         return views
 
     @cached_property

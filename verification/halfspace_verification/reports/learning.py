@@ -13,6 +13,7 @@ from rich.text import Text
 
 from halfspace_spec.parameters.algorithm_3 import Algorithm3Parameters
 from halfspace_spec.parameters.codebook import Codebook
+from halfspace_verification.datafiles.table import listed
 from halfspace_verification.files import Kind, Output, WouldOverwrite
 from halfspace_verification.labs.advice import roughly
 from halfspace_verification.labs.agreement import CONFIDENCE, GOAL
@@ -160,7 +161,7 @@ def _lines(learned: Learned, document: dict[str, Any]) -> Iterator[tuple[str, st
     yield "rows", f"{rows['in_file']:,}: {', '.join(counts)}"
     yield "label", data.label_title
     yield "classes", "{} is -1, {} is +1".format(*learned.model.recipe.classes)
-    names = f" ({_some(data.feature_names)})" if data.label is not None else ""
+    names = f" ({listed(data.feature_names, str, 8)})" if data.label is not None else ""
     scaling = "scaled by the recipe, with a constant" if space.constant else "as given"
     yield "features", f"{len(data.columns):,}{names}, {scaling}"
     for name, reason in data.left_out.items():
@@ -170,7 +171,7 @@ def _lines(learned: Learned, document: dict[str, Any]) -> Iterator[tuple[str, st
 
     how = "exact" if learned.margin.exact else "in floating point, as an exact solve is too long"
     if learned.margin.value is None:
-        shown = _some(document["support_rows"], 24)
+        shown = listed(map(str, document["support_rows"]), str, 24)
         yield (
             "margin",
             f"none: as given, not separable through the origin; rows {shown} show it ({how})",
@@ -233,11 +234,6 @@ def _rate(errors: Errors) -> str:
     mistakes, rows = sum(errors.wrong), sum(errors.sizes)
     low, high = clopper_pearson(mistakes, rows, 1 - CONFIDENCE)
     return f"{mistakes / rows:.3g} [{low:.2g}, {high:.2g}], {mistakes:,} of {rows:,} rows"
-
-
-def _some(items: list[Any], most: int = 8) -> str:
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + rest
 
 
 def _one_line(text: str) -> str:
