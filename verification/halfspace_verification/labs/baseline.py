@@ -72,7 +72,8 @@ class PlainSVM:
         with np.errstate(all="ignore"):
             centred = features / self.unit
             centred -= self.centre
-            return (centred @ (self.w[:-1] / self.scale) + self.w[-1]) * signs
+            scores: Floats = centred @ (self.w[:-1] / self.scale) + self.w[-1]
+        return scores * signs
 
     def left_out_margins(self, features: Floats, signs: Floats) -> Floats:
         """For each of its own rows, the margin in the fit without that row.
