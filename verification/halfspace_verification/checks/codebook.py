@@ -33,7 +33,7 @@ from halfspace_verification.verdicts import Evidence
 
 ID = "codebook"
 
-STAR_DISAGREEMENT = {SMALL: 0.125, MEDIUM: 0.055, LARGE: 0.0425}
+STAR_DISAGREEMENT = {SMALL: 0.125, MEDIUM: 0.068, LARGE: 0.0425}
 """The rates that the trial caps are designed for. No verdict depends on them."""
 
 COIN_FLIPS = {SMALL: 100, MEDIUM: 100, LARGE: 1 << 15}

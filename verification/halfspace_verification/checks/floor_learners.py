@@ -5,7 +5,7 @@ and a second that two runs then differ at least as often as the floor demands.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
@@ -133,6 +133,8 @@ def whole_learners(setting: Setting) -> Iterator[Check]:
             AtLeast("disagree", _least_rho(variant, each), design=each.design)
             for variant in (claim, tight)
         )
+        # Its trial cap allows for a rate that is somewhat over the one expected.
+        false = replace(false, design=1.25 * each.design)
         canary = Canary(f"a floor {factor} times as high", false)
         yield SampledCheck(claim.id, f"{name}/disagreement", runs, true, canary)
 
