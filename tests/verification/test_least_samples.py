@@ -14,9 +14,12 @@ from halfspace_verification.learners import all_learners
 from halfspace_verification.learners.record import Knobs
 from halfspace_verification.running.trials import Trials
 from halfspace_verification.running.workers import Workers
+from halfspace_verification.search.bisection import least_size
 from halfspace_verification.search.growth import power
-from halfspace_verification.search.least_samples import NoneFound, Tuner, least_size
-from halfspace_verification.search.rates import Sampling
+from halfspace_verification.search.least_samples import NoneFound, Tuner
+from halfspace_verification.search.rates import Sampling, worth
+from halfspace_verification.statistics.tally import Tally
+from halfspace_verification.verdicts import Evidence
 
 TARGET = Target.of("0.2", "0.5", "0.12", "0.1")
 
@@ -81,6 +84,34 @@ def test_a_knob_is_turned_where_no_samples_would_do():
     # Tuning aims 15% past the limit's x = 2.4, on tests whose standard error is 12%.
     x = found.choice.shape["x"]
     assert 2.4 <= x < 2.4 * 1.15 * (1 + 3 * 0.12) and 100 * x <= found.choice.size < 105 * x
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_start_that_just_misses_accuracy_is_mended_by_a_short_step(seed):
+    found = least(lambda p, _: (p.samples < 1000 * p.x**4, p.x < 1.05), seed=seed, proposals=0)
+    assert found.choice.size < 1000 * 2 ** (4 * 2 / 16) * 1.05
+
+
+@given(st.integers(0, 50), st.integers(1, 50))
+def test_coins_are_worth_their_number(heads, tails):
+    assert worth(Tally.of([1] * heads + [0] * tails)) == heads + tails
+
+
+def test_chances_are_worth_the_coins_of_the_same_standard_error():
+    assert worth(Tally.of([0.1, 0.3] * 50_000)) == pytest.approx(100_000 * 0.16 / 0.01, rel=0.01)
+
+
+def test_steady_chances_are_confirmed_sooner_and_their_intervals_still_hold():
+    def settled(shape, seed):
+        def draw(_, rng, trials):
+            return {"bad": rng.beta(shape, 4 * shape, trials)}
+
+        runs = Experiment("chances", draw, 64, evidence=Evidence.COMPOSED)
+        return Sampling(runs, "bad", Trials(Workers(), seed, 1), "").settled("", 0.27, 1e5, 0.01)
+
+    steady, wild = ([settled(shape, seed) for seed in range(20)] for shape in (10, 0.01))
+    assert all(rate.confirmed and rate.low < 0.2 < rate.high for rate in steady + wild)
+    assert 3 * sum(rate.trials for rate in steady) < sum(rate.trials for rate in wild)
 
 
 def test_a_learner_that_never_keeps_the_target_is_told_why():

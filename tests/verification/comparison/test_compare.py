@@ -50,6 +50,12 @@ def test_workers_change_nothing_but_the_times():
     assert first == second and len(first) == 5
 
 
+@pytest.mark.slow
+def test_processes_find_what_one_thread_finds():
+    runs = (scaling(["codebook"], dimension=3, repeats=2, jobs=jobs) for jobs in (1, 2))
+    assert next(runs) == next(runs)
+
+
 @pytest.mark.parametrize(("name", "d"), [("svm", 10), (1, 1000), ("codebook", 3)])
 def test_scaling_finds_the_same_least_samples(name, d):
     (row,) = compare(BASE, d, learners=[name], vary=[], seed=5).measurements
@@ -90,6 +96,11 @@ def test_a_foam_that_cannot_be_run_gets_an_estimate_and_no_time():
     (row,) = compare(TARGET, 24, learners=["foam"], vary=[], proposals=0).measurements
     assert row.least and row.refused
     assert row.seconds is None and row.literal is None
+
+
+def test_a_net_too_large_to_tune_is_refused_and_is_not_called_broken():
+    (row,) = compare(replace(BASE, tau=BASE.tau / 4), learners=[3], vary=[]).measurements
+    assert "too many to tune" in row.failure and not row.broken
 
 
 def test_a_stored_comparison_opens_and_its_misses_are_told():

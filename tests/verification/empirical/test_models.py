@@ -15,6 +15,7 @@ from halfspace_verification.distributions.panel import panel
 from halfspace_verification.implementations import Fast
 from halfspace_verification.runs import modelled as models
 from halfspace_verification.runs.literal import Case, literal_runs
+from halfspace_verification.runs.modelled_net_search import net_search_runs
 
 TARGET = Target.of("0.2", "0.7", "0.3", "0.1")
 TAU, EPSILON = TARGET.tau, TARGET.epsilon
@@ -60,7 +61,7 @@ def test_one_mistake_on_a_tight_adversary_is_a_failure():
 )
 def test_a_model_has_the_rates_of_literal_runs(chosen, distribution):
     if chosen is THREE:
-        model = models.threshold_runs(chosen, TARGET, distribution)
+        model = net_search_runs(chosen, TARGET, distribution)
     else:
         model = models.averaging_runs(chosen, TARGET, distribution)
     agree(model, chosen, distribution, ("disagree", "inaccurate"))

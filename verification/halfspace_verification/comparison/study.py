@@ -14,7 +14,7 @@ from halfspace_verification.comparison.literal import literal_rates
 from halfspace_verification.core import cost
 from halfspace_verification.running.runner import Progress
 from halfspace_verification.running.trials import Halted
-from halfspace_verification.running.workers import Workers
+from halfspace_verification.running.workers import Workers, cores
 from halfspace_verification.search.growth import sweeps_named, swept
 from halfspace_verification.search.least_samples import PROPOSALS
 from halfspace_verification.search.searches import (
@@ -60,7 +60,7 @@ def compare(
     others += [(at, dimension) for name in sweeps if name != "d" for at in swept(target, name)]
     where = dict.fromkeys([(target, dimension), *others])
     places = [Place(each, at, d, seed) for each in compared for at, d in where]
-    with Workers(jobs=jobs) as workers:
+    with Workers(jobs=jobs or cores()) as workers:
         searches = Searches(workers, distributions, proposals, jobs, progress)
         found = searches.run(places)
 

@@ -15,7 +15,7 @@ from halfspace_verification.core.check import Experiment, Misbehaved
 from halfspace_verification.core.samplers import AUDITED_CALLS, VALUE, plain
 from halfspace_verification.running.trials import Trials
 from halfspace_verification.statistics.budget import ALPHA_EACH
-from halfspace_verification.statistics.intervals import anytime, empirical_bernstein
+from halfspace_verification.statistics.intervals import narrower
 from halfspace_verification.statistics.tally import Tallies, folded
 
 MOST_CALLS_IN_ALL = 2 * MOST_CALLS
@@ -56,12 +56,8 @@ class _Contender:
         tally, (least, most) = self.tallies[VALUE], self.span
         width, calls = most - least, tally.trials
         total, spread = (tally.mean - least) * calls / width, tally.squares_about(self.centre)
-        lows, highs = zip(
-            anytime(total, calls, alpha / 2),
-            empirical_bernstein(total, spread / width**2, calls, alpha / 2),
-            strict=True,
-        )
-        low, high = self.inverse.between(least + width * end for end in (max(lows), min(highs)))
+        ends = narrower(total, spread / width**2, calls, alpha)
+        low, high = self.inverse.between(least + width * end for end in ends)
         at = {name: plain(value) for name, value in self.at.items()}
         trials = calls * self.runs.pooled
         return Forced(self.inverse(tally.mean), low, high, larger_is_better, at, trials)

@@ -23,7 +23,8 @@ from halfspace_verification.running.runner import Progress
 from halfspace_verification.running.tasks import in_order
 from halfspace_verification.running.trials import Trials
 from halfspace_verification.running.workers import Workers
-from halfspace_verification.search.least_samples import ALPHA, Choice, Tuner
+from halfspace_verification.search.bisection import Choice
+from halfspace_verification.search.least_samples import ALPHA, Tuner
 from halfspace_verification.search.rates import Rate
 
 EVENTS = {1: 400, 2: 400, 3: 150}

@@ -14,7 +14,7 @@ from halfspace_spec.table_1_1 import TABLE_1_1
 from halfspace_verification.learners.record import Learner
 from halfspace_verification.results import Displayed
 from halfspace_verification.running.runner import Progress
-from halfspace_verification.running.workers import Workers
+from halfspace_verification.running.workers import Workers, cores
 from halfspace_verification.search.growth import power, sweeps_named, swept
 from halfspace_verification.search.least_samples import PROPOSALS
 from halfspace_verification.search.searches import DIMENSION, Named, Place, Searches, chosen
@@ -101,7 +101,7 @@ def scaling(
     seeds = [seed + repeat * SEEDS_APART for repeat in range(repeats)]
     targets = dict.fromkeys(target for each in sweeps.values() for target in each)
     places = [Place(each, t, dimension, s) for each in learners for s in seeds for t in targets]
-    with Workers(jobs=jobs) as workers:
+    with Workers(jobs=jobs or cores()) as workers:
         found = Searches(workers, distributions, PROPOSALS, jobs, progress).run(places)
 
     def point(learner: Learner[Any], varied: str, target: Target) -> Point:

@@ -22,14 +22,15 @@ from halfspace_verification.learners.record import (
     Learner,
     Scheduler,
     Shape,
+    averaging_model,
     deferred,
     fewer_batches,
     short,
+    star_for_batches,
     whole,
 )
 
 if TYPE_CHECKING:
-    from halfspace_verification.core.check import Experiment
     from halfspace_verification.distributions.finite import Finite
     from halfspace_verification.fast.shared import FastShared
 
@@ -60,18 +61,6 @@ def _fast_2(parameters: Algorithm2Parameters, sample: Sample, shared: "FastShare
     from halfspace_verification.fast.algorithm_2 import fast_algorithm_2
 
     return fast_algorithm_2(parameters, sample, shared)
-
-
-def _model(parameters: Averaging, target: Target, on: "Finite", _: int) -> "Experiment":
-    from halfspace_verification.runs.modelled import averaging_runs
-
-    return averaging_runs(parameters, target, on)
-
-
-def _star(parameters: Algorithm1Parameters, tau: Fraction) -> "Finite":
-    from halfspace_verification.distributions.hard import star
-
-    return star(tau, parameters.batch_size)
 
 
 def _thin_noise(_: Algorithm2Parameters, __: Fraction) -> "Finite":
@@ -111,11 +100,11 @@ ALGORITHM_1 = Learner(
         nanoseconds=lambda p, d, _: p.samples * (60 + 4 * d) + MATRIX_ENTRY * _drawn(p, d),
         cells=lambda p, d: p.batch_size * d + _drawn(p, d),
     ),
-    Knobs({"batch": 0.8, "k": 7, "pitch": 1.8}, _build_1),
-    _model,
+    Knobs({"batch": 0.87, "k": 7, "pitch": 1.8}, _build_1),
+    averaging_model,
     takes=Algorithm1Parameters,
     cut=fewer_batches,
-    hard_to_replicate=_star,
+    hard_to_replicate=star_for_batches,
 )
 
 ALGORITHM_2 = Learner(
@@ -131,8 +120,8 @@ ALGORITHM_2 = Learner(
         # SGD with more fraction bits than a machine word allows runs the reference's own loop.
         never_fast=lambda p: p.sgd.bits > WORD_SIZED_BITS,
     ),
-    Knobs({"batch": 8, "mu": 6.5, "level": 0.6, "k": 7, "pitch": 1.4}, _build_2),
-    _model,
+    Knobs({"batch": 5.2, "mu": 2.75, "level": 0.56, "k": 7.5, "pitch": 1.45}, _build_2),
+    averaging_model,
     takes=Algorithm2Parameters,
     cut=fewer_batches,
     hard_to_replicate=_thin_noise,

@@ -77,7 +77,7 @@ def _boosted(cells: Cells, title: str) -> Learner[BoostingParameters]:
         _exact,
         _fast,
         Cost(_nanoseconds, lambda _, d: 16 * d, require=_require_few_stages),
-        Knobs({"rounds": 1, "noise": 0.32, "rate": 2.5, "stop": 0.6}, partial(_build, cells)),
+        Knobs({"rounds": 1, "noise": 0.35, "rate": 2.2, "stop": 0.8}, partial(_build, cells)),
         _model,
         takes=BoostingParameters,
         cut=lambda p, factor: replace(p, round_size=whole(p.round_size / factor)),

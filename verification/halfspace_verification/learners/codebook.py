@@ -19,15 +19,15 @@ from halfspace_verification.learners.record import (
     Knobs,
     Learner,
     Shape,
+    averaging_model,
     deferred,
     fewer_batches,
     short,
+    star_for_batches,
     whole,
 )
 
 if TYPE_CHECKING:
-    from halfspace_verification.core.check import Experiment
-    from halfspace_verification.distributions.finite import Finite
     from halfspace_verification.fast.shared import FastShared
 
 BOOK, BLOCK, ENTRY = 150_000, 3000, 22
@@ -49,18 +49,6 @@ def _nanoseconds(p: CodebookParameters, d: int, _: Fraction | None) -> int:
     return p.samples * (60 + 4 * d) + p.rounding.books * one_book
 
 
-def _model(parameters: CodebookParameters, target: Target, on: "Finite", _: int) -> "Experiment":
-    from halfspace_verification.runs.modelled import averaging_runs
-
-    return averaging_runs(parameters, target, on)
-
-
-def _star(parameters: CodebookParameters, tau: Fraction) -> "Finite":
-    from halfspace_verification.distributions.hard import star
-
-    return star(tau, parameters.batch_size)
-
-
 def _build(shape: Shape, target: Target, _: int, size: int) -> CodebookParameters:
     books, radius = whole(shape["books"] / target.tau**2), 1 + short(shape["room"])
     n = whole(shape["batch"] / (target.epsilon * target.tau))
@@ -75,11 +63,11 @@ CODEBOOK = Learner(
     _exact,
     _fast,
     Cost(_nanoseconds, cells=lambda p, d: (p.batch_size + 4 * BLOCK_WORDS) * (d + 1)),
-    Knobs({"batch": 0.9, "books": 0.55, "room": 0.05}, _build),
-    _model,
+    Knobs({"batch": 0.86, "books": 0.55, "room": 0.22}, _build),
+    averaging_model,
     takes=CodebookParameters,
     cut=fewer_batches,
-    hard_to_replicate=_star,
+    hard_to_replicate=star_for_batches,
     options=("words",),
 )
 

@@ -47,6 +47,9 @@ TUNED_LOG2_DRAWS = 14
 DRAWS = {"draws": (0.5, 1.3)}
 """The range of that knob, as a share of the usual log₂ of the draws."""
 
+WINDOW = dict.fromkeys(("start", "end"), (0, 1.28))
+"""Shares of ε. They move by equal steps, so that a window that has shrunk to 0 can open again."""
+
 TUNED_DIMENSION = 8
 """A tuned k is this over τ². It costs time but no samples, so it is ample and is no knob."""
 
@@ -125,16 +128,12 @@ def _draws_to_pass(error: float, tau: Fraction) -> Estimate:
     return 1 / ncdf(NormalDist().inv_cdf(allowed) / mpf(tau.numerator) * tau.denominator)
 
 
-def _model_3(p: Algorithm3Parameters, target: Target, on: "Finite", _: int) -> "Experiment":
-    from halfspace_verification.runs.modelled import threshold_runs
+def _model(
+    parameters: Algorithm3Parameters | PrivateParameters, target: Target, on: "Finite", _: int
+) -> "Experiment":
+    from halfspace_verification.runs.modelled_net_search import net_search_runs
 
-    return threshold_runs(p, target, on)
-
-
-def _model_private(p: PrivateParameters, target: Target, on: "Finite", _: int) -> "Experiment":
-    from halfspace_verification.runs.modelled_rivals import private_runs
-
-    return private_runs(p, target, on)
+    return net_search_runs(parameters, target, on)
 
 
 def _net(target: Target) -> NetParameters:
@@ -173,8 +172,8 @@ ALGORITHM_3 = Learner(
     _exact_3,
     _fast_3,
     Cost(_nanoseconds_3, lambda p, d: p.k * d, require=lambda p, _: require_rankable(p.net)),
-    Knobs({"start": 0.3, "end": 0.9, "draws": 0.95}, _build_3, DRAWS),
-    _model_3,
+    Knobs({"start": 0.3, "end": 0.98, "draws": 0.95}, _build_3, {**WINDOW, **DRAWS}),
+    _model,
     takes=Algorithm3Parameters,
     cut=lambda p, factor: on_samples(p, whole(p.samples / factor)),
 )
@@ -187,8 +186,8 @@ PRIVATE = Learner(
     _exact_private,
     _fast_private,
     Cost(_nanoseconds_private, lambda p, d: p.k * d),
-    Knobs({"scale": 0.15, "draws": 1}, _build_private, DRAWS),
-    _model_private,
+    Knobs({"scale": 0.21, "draws": 1.05}, _build_private, DRAWS),
+    _model,
     takes=PrivateParameters,
     cut=lambda p, factor: replace(
         p, samples=whole(p.samples / factor), scale=1 + whole((p.scale - 1) / factor)

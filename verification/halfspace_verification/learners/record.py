@@ -129,6 +129,18 @@ def fewer_batches(parameters: Any, factor: float) -> Any:
     return replace(parameters, batches=whole(parameters.batches / factor))
 
 
+def averaging_model(parameters: Any, target: Target, on: "Finite", _: int) -> "Experiment":
+    from halfspace_verification.runs.modelled import averaging_runs
+
+    return averaging_runs(parameters, target, on)
+
+
+def star_for_batches(parameters: Any, tau: Fraction) -> "Finite":
+    from halfspace_verification.distributions.hard import star
+
+    return star(tau, parameters.batch_size)
+
+
 def whole(value: float) -> int:
     """A knob as a count."""
     return max(1, round(value))

@@ -5,6 +5,7 @@ only while they agree, and a foam is entered at the first stage that matters (sp
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -69,31 +70,35 @@ def boost_twice(
     distribution: Finite,
     rng: Generator,
     trials: int,
-    weak: Callable[[Cells, Floats, Floats, Generator], tuple[Floats, Flags]] = weak_twice,
-) -> tuple[Flags, Floats]:
-    """For each trial: whether the runs differ, and the first run's W."""
+    weak: Callable[[Cells, Floats, Floats, Generator], tuple[Floats, Any]] = weak_twice,
+    counts: Callable[[Generator, int, Floats, tuple[int, int]], Any] = Generator.multinomial,
+) -> tuple[Floats, Floats]:
+    """For each trial: 1 if the runs differ, and the first run's W.
+
+    A model brings its own `counts`, and a `weak` that may give a chance in place of 0 or 1.
+    """
     if (m := parameters.round_size) > LARGEST_ROUND:
         raise TooCostly(
             f"an in-law round of {scientific(m)} examples is past the limit of "
             f"{scientific(LARGEST_ROUND)}"
         )
     atoms, W = distribution.units, np.zeros((trials, distribution.dimension))
-    differ, running = np.zeros(trials, bool), np.arange(trials)
+    agree, running = np.ones(trials), np.arange(trials)
     for _ in range(parameters.rounds):
         M = measure(W[running] @ atoms.T, float(parameters.rate))
-        weights = M * rng.multinomial(m, distribution.probabilities, (2, len(running))) / m
+        weights = M * counts(rng, m, distribution.probabilities, (2, len(running))) / m
         mass = weights.sum(axis=2)
         # The query's answer is at most `stop` just when the mass is under this.
         edge = float(parameters.stop) + float(parameters.width) * (rng.random(len(running)) - 0.5)
         goes_on, other_goes_on = mass >= edge
-        differ[running] |= goes_on != other_goes_on
+        agree[running] *= goes_on == other_goes_on
         if not len(running := running[goes_on]):
             break
         z, other = (weights / mass[..., None])[:, goes_on] @ atoms / float(parameters.side)
         w, apart = weak(parameters.cells, z, other, rng)
-        differ[running] |= apart
+        agree[running] *= 1 - apart
         W[running] += w
-    return differ, W
+    return 1 - agree, W
 
 
 def in_law_boosting(claim: str, case: Case, chunk: int) -> Experiment:
@@ -105,7 +110,7 @@ def in_law_boosting(claim: str, case: Case, chunk: int) -> Experiment:
         differ, W = boost_twice(parameters, distribution, rng, trials)
         epsilon, within = float(case.target.epsilon), distribution.mass_within
         return {
-            "disagree": differ,
+            "disagree": differ > 0,
             "inaccurate": [within(w, 0) > epsilon for w in W],
             OPPOSITE: [within(-w, 0) > (1 - epsilon) / 2 for w in W],
         }

@@ -1,26 +1,22 @@
-"""Models of two runs, whose cost does not grow with the sample (spec/empirical.md).
+"""Models of two runs, whose cost does not grow with the sample (docs/comparison.md).
 
+Here are those of the learners that average, and what all models share.
 They serve searches, which need millions of trials. They are approximate, so no verdict rests on
 them; the tests hold them to literal runs.
 """
 
 import math
-from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from halfspace_reference.net import net_of
 from halfspace_spec.parameters.algorithm_1 import Algorithm1Parameters
 from halfspace_spec.parameters.algorithm_2 import Algorithm2Parameters, SGDParameters
-from halfspace_spec.parameters.algorithm_3 import Algorithm3Parameters
 from halfspace_spec.parameters.codebook import CodebookParameters
-from halfspace_spec.parameters.net import NetParameters
-from halfspace_spec.parameters.privacy import PrivateParameters
 from halfspace_spec.parameters.target import Target
-from halfspace_verification.arrays import Floats, Integers
+from halfspace_verification.arrays import Floats
 from halfspace_verification.core.check import Experiment, Outcomes
 from halfspace_verification.core.implementation import Implementation
 from halfspace_verification.core.streams import trial_stream
@@ -47,12 +43,8 @@ NOISY_POOL = 256
 FEW_ATOMS = 10
 """Past so many, the atoms share the noise of that estimate, and a 16th of the pool is enough."""
 
-Limits = tuple[Floats | float, Callable[[Integers, int], Floats]]
-"""The most mistakes that each trial ever allows; and those that the waiting trials allow at each of
-so many draws."""
-
-PIECE = 128
-"""Net points are tried this many at a time, once a search has gone on for so long."""
+COMMON = 64
+"""An atom is common if a sample holds it this often on average."""
 
 
 def endless_noise(parameters: Averaging) -> Experiment:
@@ -87,66 +79,37 @@ def averaging_runs(
         off = rng.standard_normal((trials, len(mean))) @ root / math.sqrt(parameters.batches)
         # z − z′ has the law of √2·off. Each outcome is judged alone, so one draw serves both.
         gaps = math.sqrt(2) * off
-        outputs = last_step.outputs(mean + off, rng)
-        error = (outputs @ distribution.units.T <= 0) @ distribution.probabilities
         return {
             "disagree": last_step.apart(mean - gaps / 2, gaps),
-            "inaccurate": exceeds(error, target),
+            "inaccurate": inaccurate(last_step.outputs(mean + off, rng), distribution, target),
         }
 
     return Experiment(distribution.name, draw, 512, evidence=Evidence.COMPOSED)
 
 
-def threshold_runs(parameters: Algorithm3Parameters, target: Target, on: Finite) -> Experiment:
-    """Algorithm 3, whose one threshold serves every draw."""
-    low, high = math.sqrt(parameters.window.j0 + 2), math.sqrt(parameters.window.j1 + 3)
-
-    def limits(rng: Generator, trials: int) -> Limits:
-        j = np.floor(rng.uniform(low, high, (trials, 1)) ** 2) - 2
-        return j[:, 0], lambda waiting, _: j[waiting]
-
-    return search_runs(parameters, target, on, limits)
+def inaccurate(W: Floats, on: Finite, target: Target) -> NDArray[np.bool_]:
+    """For each row of W, whether its halfspace has an error over ε."""
+    errors: Floats = (W @ on.units.T <= 0) @ on.probabilities
+    return errors > float(target.epsilon) * (1 + 1e-9)  # ε itself is allowed, however rounded
 
 
-def search_runs(
-    parameters: Algorithm3Parameters | PrivateParameters,
-    target: Target,
-    on: Finite,
-    limits: Callable[[Generator, int], Limits],
-) -> Experiment:
-    """A search of the net in floats, on the counts of the atoms. All trials try the same points."""
-    units, k = on.units.astype(np.float32), parameters.k
-
-    def draw(_: Implementation, rng: Generator, trials: int) -> Outcomes:
-        most, allowed = limits(rng, trials)
-        counts = rng.multinomial(parameters.samples, on.probabilities, (trials, 2))
-        disagree, error = np.zeros(trials, bool), np.ones(trials)
-        # Where noise alone costs both runs too many mistakes, no point passes.
-        fewest = counts[..., on.opposed].min(axis=3).sum(axis=2).min(axis=1)
-        waiting = np.flatnonzero(fewest <= most)
-        counts = counts[waiting].astype(np.float32)
-        images = units @ rng.standard_normal((len(waiting), on.dimension, k), np.float32)
-        for points in _net_points(parameters.net, parameters.log2_draws):
-            if not len(waiting):
-                break
-            wrong = (images.reshape(-1, k) @ points.T).reshape(len(waiting), len(units), -1)
-            np.less_equal(wrong, 0, out=wrong)
-            passes = counts @ wrong <= allowed(waiting, len(points))[:, None]
-            if not passes.any():
-                continue
-            first, some = passes.argmax(axis=2), np.asarray(passes.any(axis=2))
-            found, other_found = some.T
-            disagree[waiting] |= (found != other_found) | (first[:, 0] != first[:, 1])
-            error[waiting[found]] = wrong[found, :, first[found, 0]] @ on.probabilities
-            waiting, counts, images = waiting[~found], counts[~found], images[~found]
-        return {"disagree": disagree, "inaccurate": exceeds(error, target)}
-
-    return Experiment(on.name, draw, 128, evidence=Evidence.COMPOSED)
-
-
-def exceeds(error: Floats, target: Target) -> NDArray[np.bool_]:
-    """An error of exactly ε is allowed, however its sum was rounded."""
-    return error > float(target.epsilon) * (1 + 1e-9)
+def normal_counts(rng: Generator, m: int, masses: Floats, shape: tuple[int, int]) -> Floats:
+    """Multinomial counts. Those of the common atoms are taken as normal, which is much quicker."""
+    common = m * masses >= COMMON
+    if not common.any():
+        return rng.multinomial(m, masses, shape).astype(np.float64)
+    shares = masses[common] / masses[common].sum()
+    noise = rng.standard_normal((*shape, len(shares))) * np.sqrt(shares)
+    noise -= noise.sum(axis=2, keepdims=True) * shares
+    if common.all():
+        counts: Floats = m * shares + math.sqrt(m) * noise
+        return counts
+    counts = np.empty((*shape, len(masses)))
+    drawn = rng.multinomial(m, [*masses[~common], 0], shape)  # The last takes all that is left.
+    rest = drawn[..., -1:]
+    counts[..., ~common] = drawn[..., :-1]
+    counts[..., common] = rest * shares + np.sqrt(rest) * noise
+    return counts
 
 
 @lru_cache(maxsize=4096)
@@ -170,18 +133,3 @@ def _squared_length_on_noise(sgd: SGDParameters) -> float:
     sample = DrawnSample.fresh(noise(ANY_DIMENSION), trial_stream(0, "noise", 0))
     vectors = np.vstack(list(boost_sgd_vectors(sample, sgd, NOISE_POOL))) / 2**sgd.bits
     return float((vectors**2).sum() / NOISE_POOL)
-
-
-def _net_points(net: NetParameters, log2_draws: int) -> Iterator[NDArray[np.float32]]:
-    start, end = 0, 1 << log2_draws
-    while start < end:
-        size = min(max(16, start), PIECE, end - start)
-        yield _piece(net, start, size)
-        start += size
-
-
-@lru_cache(maxsize=4096)
-def _piece(net: NetParameters, start: int, size: int) -> NDArray[np.float32]:
-    H, rng = net_of(net), trial_stream(0, "net points", start)
-    ranks = (int.from_bytes(rng.bytes(H.size.bit_length() // 8 + 9)) % H.size for _ in range(size))
-    return np.array([H.point(rank) for rank in ranks], np.float32)

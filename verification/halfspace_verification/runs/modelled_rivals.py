@@ -1,4 +1,4 @@
-"""Models of two runs of the learners that the paper's three are compared with.
+"""Models of two runs of the boosted learners, and of a plain SVM.
 
 They serve the search for the least samples. No verdict rests on them.
 """
@@ -11,7 +11,6 @@ from numpy.random import Generator
 from scipy.special import erf
 
 from halfspace_spec.parameters.boosting import BoostingParameters, Cells
-from halfspace_spec.parameters.privacy import PrivateParameters
 from halfspace_spec.parameters.target import Target
 from halfspace_verification.arrays import Floats
 from halfspace_verification.core.check import Experiment, Outcomes
@@ -19,9 +18,9 @@ from halfspace_verification.core.implementation import Implementation
 from halfspace_verification.distributions.finite import Finite
 from halfspace_verification.distributions.placing import embedded
 from halfspace_verification.fast.svm import batch_vectors
-from halfspace_verification.runs.in_law_boosting import Flags, boost_twice
+from halfspace_verification.runs.in_law_boosting import boost_twice
 from halfspace_verification.runs.last_step import any_of, psi
-from halfspace_verification.runs.modelled import Limits, exceeds, search_runs
+from halfspace_verification.runs.modelled import inaccurate, normal_counts
 from halfspace_verification.verdicts import Evidence
 
 EXACT_DIMENSIONS = 16
@@ -38,16 +37,20 @@ def boosting_runs(parameters: BoostingParameters, target: Target, on: Finite, d:
         if d <= EXACT_DIMENSIONS:
             differ, W = boost_twice(parameters, seen := embedded(on, d), rng, trials)
         else:
-            differ, W = boost_twice(parameters, seen := on, rng, trials, partial(_normal_weak, d))
-        return {"disagree": differ, "inaccurate": _inaccurate(W, seen, target)}
+            weak = partial(_normal_weak, d)
+            differ, W = boost_twice(parameters, seen := on, rng, trials, weak, normal_counts)
+        return {"disagree": differ, "inaccurate": inaccurate(W, seen, target)}
 
     return Experiment(on.name, draw, 256, evidence=Evidence.COMPOSED)
 
 
 def _normal_weak(
     d: int, cells: Cells, z: Floats, other: Floats, rng: Generator
-) -> tuple[Floats, Flags]:
-    """`weak_twice` in the span of the atoms. The other dimensions only lengthen the centre."""
+) -> tuple[Floats, Floats]:
+    """`weak_twice` in the span of the atoms, with the chance of differing in place of a coin.
+
+    The other dimensions only lengthen the centre.
+    """
     variance, gap = ERROR_VARIANCE[cells], np.linalg.norm(z - other, axis=1)
     centres = z + math.sqrt(variance) * rng.standard_normal(z.shape)
     lengths = np.sqrt((centres**2).sum(axis=1, keepdims=True) + variance * (d - z.shape[1]))
@@ -56,18 +59,7 @@ def _normal_weak(
     else:
         distance = erf(math.sqrt(5) * gap)  # between two normals of Fisher information 40
         apart = 2 * distance / (1 + distance)
-    return centres / lengths, rng.random(len(z)) < apart
-
-
-def private_runs(parameters: PrivateParameters, target: Target, on: Finite) -> Experiment:
-    """A draw's height lets it make an exponential number of mistakes."""
-    mean = -1 / math.log1p(-1 / parameters.scale)
-
-    def limits(rng: Generator, _: int) -> Limits:
-        most = mean * (parameters.log2_draws + 12)  # a trial passes it once in 10⁵ or less
-        return most, lambda waiting, draws: rng.exponential(mean, (len(waiting), draws))
-
-    return search_runs(parameters, target, on, limits)
+    return centres / lengths, apart
 
 
 def svm_runs(samples: int, target: Target, on: Finite) -> Experiment:
@@ -76,10 +68,6 @@ def svm_runs(samples: int, target: Target, on: Finite) -> Experiment:
     def draw(_: Implementation, rng: Generator, trials: int) -> Outcomes:
         batches = on.draw(rng, trials * samples).indices.reshape(trials, samples)
         W, _radii = batch_vectors(on.atoms, batches, math.inf)
-        return {"disagree": np.zeros(trials), "inaccurate": _inaccurate(W, on, target)}
+        return {"disagree": np.zeros(trials), "inaccurate": inaccurate(W, on, target)}
 
     return Experiment(on.name, draw, 256)
-
-
-def _inaccurate(W: Floats, on: Finite, target: Target) -> Flags:
-    return exceeds((W @ on.units.T <= 0) @ on.probabilities, target)

@@ -30,6 +30,7 @@ from halfspace_verification.distributions.placing import Labels, Placement, embe
 from halfspace_verification.learners.record import Learner
 from halfspace_verification.running.trials import Trials
 from halfspace_verification.runs.literal import GUARANTEES, Case, Trial, literal_runs, pairs_for
+from halfspace_verification.search.rates import worth
 from halfspace_verification.statistics.tally import Tallies, folded
 
 Outcome = Literal["disagree", "inaccurate"]
@@ -56,6 +57,12 @@ FINAL = (16, math.inf), (48, 6), (128, 3)
 
 NUDGES = 0.004, 0.02, 0.07
 """The winner's neighbours lie this far from it along its path."""
+
+MODEL_SCALE = 8
+"""A model's trials cost far less than literal ones, so its races have so many times more."""
+
+MODEL_SAMPLES = 10**4
+"""A model's paths do not move with the samples, so that it can reuse what it has solved."""
 
 LOSS = "loss"
 
@@ -151,7 +158,7 @@ class Search:
 
     @cached_property
     def _paths(self) -> list[Path]:
-        samples = self._MODEL_SAMPLES if self._has_model else self.parameters.samples
+        samples = MODEL_SAMPLES if self._has_model else self.parameters.samples
         return paths(self.target, samples, min(self.dimension, WIDEST))
 
     def _placement(self, name: str) -> Placement | None:
@@ -259,24 +266,18 @@ class Search:
     ) -> list[Candidate]:
         """Successive halving. Rarer events get more trials, in proportion."""
         limit = limit_of(self.target, outcome)
-        scale = min(max(1.0, 0.1 / limit), 16) * (self._MODEL_SCALE if self._has_model else 1)
+        scale = min(max(1.0, 0.1 / limit), 16) * (MODEL_SCALE if self._has_model else 1)
         left = list(entrants)
         for trials, room in rounds:
             left = left[: int(min(room, len(left)))]
-            self.trials.together([partial(self._run, each, trials * scale) for each in left])
+            self.trials.together([partial(self._run, e, outcome, trials * scale) for e in left])
             left.sort(key=lambda each: -each.score(outcome))
         return left
 
-    _MODEL_SCALE = 8
-    """A model's trials cost far less than literal ones."""
-
-    _MODEL_SAMPLES = 10**4
-    """A model's paths do not move with the samples, so that it can reuse what it has solved."""
-
-    def _run(self, entrant: Candidate, trials: float) -> None:
+    def _run(self, entrant: Candidate, outcome: Outcome, trials: float) -> None:
         runs = self.experiment(entrant.distribution)
         runs = replace(runs, id=f"search/{runs.id}/{entrant.placement}")
-        while entrant.chunks * runs.chunk < trials:
+        while not entrant.chunks or worth(entrant.tallies[outcome]) < trials:
             entrant.chunks += 1  # From 1, since a check is the place to draw chunk 0 twice.
             entrant.tallies = folded(entrant.tallies, self.trials.draw(runs, entrant.chunks))
 

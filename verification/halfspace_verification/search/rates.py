@@ -8,11 +8,16 @@ from halfspace_spec.schedules.empirical import SLACK
 from halfspace_verification.core.check import Experiment
 from halfspace_verification.running.trials import Trials
 from halfspace_verification.statistics.divergence import divergence
-from halfspace_verification.statistics.intervals import anytime
+from halfspace_verification.statistics.intervals import anytime, narrower
 from halfspace_verification.statistics.tally import Tally
+from halfspace_verification.verdicts import Evidence
 
 CLEAR = 5.0
-"""A search stops sampling once trials × KL(average ‖ aim) passes this."""
+"""A search stops sampling once its `worth` × KL(average ‖ aim) passes this."""
+
+AMPLE = {"disagree": 4, "inaccurate": 1}
+"""A test ends once its trials are worth so many times the most that it may run. The samples go as
+the square of a rate of disagreement, so that rate needs the finer measure."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,16 @@ class Rate:
     @property
     def confirmed(self) -> bool:
         return self.high * SLACK <= self.limit
+
+
+def worth(tally: Tally) -> float:
+    """The trials of 0 or 1 that would give the same standard error. It only steers a search.
+
+    The 1 stands for an extreme outcome that is yet to be seen.
+    """
+    return tally.trials * (
+        1 + (tally.total - tally.squares) / (tally.squares_about(tally.mean) + 1)
+    )
 
 
 @dataclass
@@ -48,7 +63,10 @@ class Sampling:
 
     def seems_under(self, aim: float, most: float) -> bool:
         for tally in self._looks():
-            if tally.trials >= most or tally.trials * divergence(tally.mean, aim) > CLEAR:
+            coins = worth(tally)
+            if tally.trials >= most or coins >= AMPLE[self.outcome] * most:
+                break
+            if coins * divergence(min(tally.mean, 1), aim) > CLEAR:
                 break
         return self.tally.mean <= aim
 
@@ -58,10 +76,16 @@ class Sampling:
         The interval misses with probability at most `alpha`, whenever the sampling stops.
         """
         for tally in self._looks():
-            low, high = anytime(tally.total, tally.trials, alpha)
+            low, high = self._interval(tally, limit / SLACK, alpha)
             if tally.trials >= most or not low * SLACK <= limit < high * SLACK:
                 break
         return Rate(name, self.outcome, limit, tally.mean, low, high, tally.trials)
+
+    def _interval(self, tally: Tally, centre: float, alpha: float) -> tuple[float, float]:
+        """A model's outcomes may be chances. Bernstein's bound gains from their small variance."""
+        if self.runs.evidence is not Evidence.COMPOSED:
+            return anytime(tally.total, tally.trials, alpha)
+        return narrower(tally.total, tally.squares_about(centre), tally.trials, alpha)
 
     def _looks(self) -> Iterator[Tally]:
         runs = replace(self.runs, id=f"{self.stream}/{self.runs.id}/{self.outcome}")

@@ -1,5 +1,6 @@
 """Many searches for the least samples, as `compare` and `scaling` ask for them."""
 
+import gc
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -31,15 +32,10 @@ from halfspace_verification.running.runner import Progress
 from halfspace_verification.running.tasks import in_order
 from halfspace_verification.running.trials import Halted, Trials
 from halfspace_verification.running.work import Halt, guarded
-from halfspace_verification.running.workers import Workers
+from halfspace_verification.running.workers import Workers, cores
 from halfspace_verification.runs.cut_short import ZeroIfGivenUp
 from halfspace_verification.search.hardest import room_for
-from halfspace_verification.search.least_samples import (
-    PROPOSALS,
-    Least,
-    NoneFound,
-    Tuner,
-)
+from halfspace_verification.search.least_samples import PROPOSALS, Least, NoneFound, Tuner
 from halfspace_verification.user_files import Definitions, read_definitions
 
 T = TypeVar("T")
@@ -53,6 +49,9 @@ MODEL_SECONDS = 0.5
 
 LITERAL_RUNS = 4000
 """For one literal search, about so many runs ÷ min(δ, ρ)."""
+
+MANY_SEARCHES = 8
+"""A search on a model mostly holds the interpreter's lock. So many repay the start of processes."""
 
 TIMED_RUNS = 4
 
@@ -134,7 +133,11 @@ class Searches:
         )
         failed = {place.learner for place in found if not found[place].least}
         keys = {p: self._key(p) for p in places if p not in found and p.learner not in failed}
-        distinct = list(dict.fromkeys(keys.values()))
+        # The widest take the longest, so they start first.
+        distinct = sorted(dict.fromkeys(keys.values()), key=lambda place: -place.dimension)
+        tuned = [place for place in distinct if place.learner.model and place.learner.replicable]
+        if len(tuned) >= MANY_SEARCHES and (count := min(self.jobs or cores(), cores())) > 1:
+            self.workers.move_to_processes(count, gc.freeze)
         found |= zip(distinct, self.together(self._search, distinct), strict=True)
         return {place: found.get(keys.get(place, place), Found()) for place in places}
 
@@ -142,8 +145,7 @@ class Searches:
         return in_order([partial(work, place) for place in places], self.jobs, self.progress)
 
     def trials(self, place: Place) -> Trials:
-        """A model's chunks are too quick to be worth sharing out."""
-        return Trials(self.workers, place.seed, 1 if place.learner.model else self.jobs)
+        return Trials(self.workers, place.seed, self.jobs)
 
     def seconds(self, place: Place, parameters: Parameters) -> float:
         """The mean CPU time of a run on the cone, drawing included."""
@@ -158,22 +160,13 @@ class Searches:
         return place._replace(dimension=room_for(place.learner, place.dimension))
 
     def _search(self, place: Place) -> Found:
-        learner, target, d, _ = place
-        if not (knobs := learner.knobs):
-            return Found(failure="it has nothing to tune")
+        learner, _, d, _ = place
         fitting = [on for on in self.distributions if on.dimension <= max(d, room_for(learner, d))]
-        try:
-            also_on = [self._stand_in(on) if learner.model else on for on in fitting]
-            trials, size = self.trials(place), knobs.size(target)
-            tuner = Tuner(
-                learner, knobs, lambda _: [target], d, trials, size, also_on, self.proposals
-            )
-            least = tuner.least()
-        except (NoneFound, TooCostly) as failure:
-            return Found(failure=str(failure))
-        except Halted as stop:
-            return Found(failure=str(stop), broken=True)
-        return Found(tuner.parameters(least.choice, target), least)
+        if not learner.model:
+            return _found(place, fitting, self.proposals, self.trials(place))
+        stand_ins = [self._stand_in(on) for on in fitting]
+        found = self.workers.call(partial(_found, place, stand_ins, self.proposals))
+        return Found(failure=found.detail, broken=True) if isinstance(found, Halt) else found
 
     def _stand_in(self, on: Distribution) -> Finite:
         if isinstance(on, Finite):
@@ -227,6 +220,24 @@ class Searches:
             with suppress(Halted):
                 return self.seconds(place, knobs.build(knobs.start, target, d, knobs.size(target)))
         return 0
+
+
+def _found(
+    place: Place, also_on: Sequence[Distribution], proposals: int, trials: Trials | None = None
+) -> Found:
+    """A model's chunks are too quick to be worth sharing out, so it needs no `trials`."""
+    learner, target, d, seed = place
+    if not (knobs := learner.knobs):
+        return Found(failure="it has nothing to tune")
+    try:
+        trials, size = trials or Trials(Workers(), seed, 1), knobs.size(target)
+        tuner = Tuner(learner, knobs, lambda _: [target], d, trials, size, also_on, proposals)
+        least = tuner.least()
+    except (NoneFound, TooCostly) as failure:
+        return Found(failure=str(failure))
+    except Halted as stop:
+        return Found(failure=str(stop), broken=True)
+    return Found(tuner.parameters(least.choice, target), least)
 
 
 def _timed(

@@ -58,3 +58,10 @@ def empirical_bernstein(
     level = math.log(2 * len(BETS) / alpha)
     radius = min((level - (math.log1p(-bet) + bet) * spread) / bet for bet in BETS) / trials
     return max(0.0, total / trials - radius), min(1.0, total / trials + radius)
+
+
+def narrower(total: float, spread: float, trials: int, alpha: float) -> tuple[float, float]:
+    """What `anytime` and `empirical_bernstein` both allow, for draws of unknown variance."""
+    both = anytime(total, trials, alpha / 2), empirical_bernstein(total, spread, trials, alpha / 2)
+    lows, highs = zip(*both, strict=True)
+    return max(lows), min(highs)
