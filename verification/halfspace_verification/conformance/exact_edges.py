@@ -53,6 +53,11 @@ def _near_estimates(draw: Draw) -> Message:
     return {"examples": rows, "steps": 2, "repeats": 2, "validation": 1, "form": "mended"} | loss
 
 
+def _foreign_label(draw: Draw) -> Message:
+    """The vectors try only 0, which makes y·x zero, and so is refused with no test of the label."""
+    return first_family("unit").build(draw) | {"y": draw.choice(2, -2, 9)}
+
+
 def _spare_batches(build: Build) -> Build:
     """Batch 0 is inseparable if it has two rows, and whole batches are left over."""
 
@@ -73,6 +78,7 @@ def cases() -> Iterator[tuple[str, str, Build]]:
     def reseeded(build: Build) -> Build:
         return lambda draw: build(draw) | {"seed": odd_seed(draw)}
 
+    yield "unit", "foreign-label", _foreign_label
     yield "svm", "near-copies", _near_copies
     yield "svm", "hairline-margin", _hairline_margin
     yield "boost_sgd", "near-estimates", _near_estimates

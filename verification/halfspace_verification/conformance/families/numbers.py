@@ -160,8 +160,6 @@ FAMILIES = [
         "unit", "zero", "N-4", "zero-accepted", lambda d: point(d) | {"x": [0] * d.pick(1, 3)}, 3
     ),
     Family("unit", "label-zero", "N-4", "label-zero-accepted", lambda d: point(d) | {"y": 0}, 3),
-    # A label of 0 also makes y·x zero, so a program that tests no label refuses it too.
-    Family("unit", "label-two", "N-4", "label-two-accepted", lambda d: point(d) | {"y": 2}, 3),
     Family("words", "general", "S-3", "big-endian-words", stream(20)),
     Family("words", "spaces", "S-1", "seed-trimmed", stream(2, " 1", "1 ", "01", "", "a\n", "\t")),
     Family(
