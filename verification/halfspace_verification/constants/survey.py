@@ -1,5 +1,6 @@
 """`halfspace constants`, for Python callers."""
 
+import gc
 import math
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -22,7 +23,8 @@ from halfspace_verification.results import Displayed, as_text
 from halfspace_verification.running.runner import Progress
 from halfspace_verification.running.tasks import in_order
 from halfspace_verification.running.trials import Halted, Trials
-from halfspace_verification.running.workers import TIMEOUT, Workers
+from halfspace_verification.running.work import Halt
+from halfspace_verification.running.workers import TIMEOUT, Workers, cores
 from halfspace_verification.statistics.budget import ALPHA
 from halfspace_verification.user_files import read_definitions
 from halfspace_verification.verdicts import Evidence
@@ -59,7 +61,7 @@ class Row(BaseModel):
     stated: float | None = None
     """The value that a user's conjecture gives it. Nothing is then proved."""
     broken: bool = False
-    """The conjecture's sampler misbehaved, as `reason` says."""
+    """The conjecture's sampler misbehaved, or a worker was lost, as `reason` says."""
 
     @property
     def contradicted(self) -> bool:
@@ -110,9 +112,12 @@ def survey(
     chosen = _chosen(list(given), file)
     known = probes() if any(isinstance(each, Claim) for each in chosen) else {}
     with Workers(timeout=timeout) as workers:
+        # The whole spec takes long, and its probes hold the interpreter's lock.
+        if not given and not file and (count := min(jobs or cores(), cores())) > 1:
+            workers.move_to_processes(count, gc.freeze)
         source = Trials(workers, seed, jobs)
         tasks = [
-            partial(_row, each, name, known.get((each.id, name)), seed)
+            partial(_row, each, name, known.get((each.id, name)), source)
             if isinstance(each, Claim)
             else partial(_conjectured_row, each, name, source, trials)
             for each in chosen
@@ -155,13 +160,17 @@ def probes() -> dict[tuple[str, str], Probe | Unmeasurable]:
     return {(claim, probe.constant): probe for probe in found for claim in probe.claims}
 
 
-def _row(claim: Claim, name: str, probe: Probe | Unmeasurable | None, seed: int) -> Row:
+def _row(claim: Claim, name: str, probe: Probe | Unmeasurable | None, source: Trials) -> Row:
     best = catalogue.all_claims().get(f"{claim.id}-sharp", claim).constants[name].value
     proved = claim.origin != "erratum"
-    measured = None
+    measured, reason, broken = None, getattr(probe, "reason", NO_PROBE), False
     if isinstance(probe, Probe):
-        measured = _measured(force(claim, probe, seed), probe.family)
-        assert math.isfinite(measured.high), f"{probe.family} forces nothing finite"
+        forced = source.workers.call(partial(force, claim, probe, source.seed))
+        if isinstance(forced, Halt):
+            reason, broken = forced.detail, True
+        else:
+            measured, reason = _measured(forced, probe.family), ""
+            assert math.isfinite(measured.high), f"{probe.family} forces nothing finite"
     return Row(
         claim=claim.id,
         constant=name,
@@ -169,7 +178,8 @@ def _row(claim: Claim, name: str, probe: Probe | Unmeasurable | None, seed: int)
         proved=_written(best) if proved else None,
         proved_value=float(best) if proved else None,
         measured=measured,
-        reason="" if measured else getattr(probe, "reason", NO_PROBE),
+        reason=reason,
+        broken=broken,
     )
 
 
