@@ -15,6 +15,7 @@ from halfspace_verification.labs.baseline import plain_svm
 from halfspace_verification.labs.estimator import ReplicableHalfspace
 from halfspace_verification.labs.learning import learn
 from halfspace_verification.labs.options import RecipeOptions
+from halfspace_verification.labs.spaces import TELLING_ROWS, coordinate_order
 from halfspace_verification.labs.training import split, train
 from halfspace_verification.labs.tuning import tune
 from lab_cases import IRIS, dataset, save
@@ -180,3 +181,12 @@ def test_an_allowance_that_no_recipe_meets_is_said(halfspace):
     assert "no recipe is forecast to come within 0.02" in shown
     assert shown.startswith(("Not worth sharing", "Too few rows"))
     assert "no recipe" not in halfspace("learn", IRIS, "--seed", "s").out
+
+
+def test_columns_that_differ_only_in_late_rows_are_ordered_by_their_contents():
+    X = np.ones((TELLING_ROWS + 4, 4))
+    X[TELLING_ROWS:] += np.eye(4)
+    y = np.resize([-1.0, 1.0], len(X))
+    first = X[:, coordinate_order(dataset(X, y))]
+    for moved in (X[:, ::-1], np.roll(X, 1, axis=1)):
+        assert np.array_equal(moved[:, coordinate_order(dataset(moved, y))], first)

@@ -6,9 +6,7 @@ from halfspace_spec.disagreement import disagreement
 from halfspace_spec.intervals import rounded_up
 from halfspace_spec.parameters.algorithm_3 import Algorithm3Parameters
 from halfspace_spec.parameters.target import Target
-from halfspace_verification.labs.training import (
-    Run,
-)
+from halfspace_verification.labs.training import Run
 
 FRESH_RUNS = (
     ". With these parameters, two fresh samples and a fresh seed would disagree with probability "

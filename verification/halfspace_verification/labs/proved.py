@@ -24,11 +24,7 @@ from halfspace_verification.labs.recipe_learners import (
     SGDLearner,
     SVMLearner,
 )
-from halfspace_verification.labs.training import (
-    AnyParameters,
-    fingerprint,
-    signed_points,
-)
+from halfspace_verification.labs.training import AnyParameters, fingerprint, signed_points
 
 MARKED_ROWS = 256
 
