@@ -13,6 +13,7 @@ from halfspace_verification.statistics.intervals import (
     anytime,
     clopper_pearson,
     empirical_bernstein,
+    narrower,
 )
 from halfspace_verification.statistics.power import MOST_TRIALS, smallest_excess, trials_needed
 from halfspace_verification.statistics.tally import Tally
@@ -197,6 +198,20 @@ def test_an_end_of_empirical_bernstein_is_where_the_best_of_forty_bets_wins():
         radius = empirical_bernstein(trials / 2, spread, trials, 0.01)[1] - 0.5
         log_wealth = bets * trials * radius + (np.log1p(-bets) + bets) * spread
         assert log_wealth.max() == pytest.approx(math.log(2 * 40 / 0.01), rel=1e-6)
+
+
+def test_the_narrower_of_two_intervals_gives_each_half_of_the_budget():
+    """With the whole budget, each wealth below would be half as large."""
+    bets, trials, alpha = 0.5 ** (np.arange(1, 41) / 2), 5000, 0.01
+    radius = narrower(trials / 2, 1.0, trials, alpha)[1] - 0.5
+    log_wealth = bets * trials * radius + np.log1p(-bets) + bets
+    assert log_wealth.max() == pytest.approx(math.log(2 * 40 * 2 / alpha), rel=1e-6)
+
+    heads = trials // 2  # Coin flips have the largest spread, so the mixture is the narrower.
+    high = narrower(heads, heads, trials, alpha)[1]
+    mixture = special.betaln(heads + 0.5, heads + 0.5) - special.betaln(0.5, 0.5)
+    log_wealth = mixture - heads * math.log(high * (1 - high))
+    assert log_wealth == pytest.approx(math.log(2 / alpha), rel=1e-4)
 
 
 def chance_with_two_values(verdict, assertion, mean, p, trials):
